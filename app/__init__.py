@@ -1,0 +1,1 @@
+"""Weighbridge checks business data before it goes in or out."""

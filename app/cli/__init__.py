@@ -1,0 +1,36 @@
+"""The `weighbridge` command. Each subcommand's module is imported only when it is asked for."""
+
+from pkgutil import resolve_name
+
+import click
+
+COMMANDS = {
+    "up": "app.cli.up:up",
+    "migrate": "app.cli.processes:migrate",
+    "web": "app.cli.processes:web",
+    "worker": "app.cli.processes:worker",
+    "user": "app.cli.users:user",
+    "token": "app.cli.tokens:token",
+    "template": "app.cli.template:template",
+    "import": "app.cli.importing:import_file",
+    "undo": "app.cli.importing:undo",
+    "inspect": "app.cli.inspect:inspect",
+    "replay": "app.cli.replay:replay",
+    "backup": "app.cli.backup:backup",
+    "restore": "app.cli.backup:restore",
+    "sap-simulator": "app.cli.simulator:sap_simulator",
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return resolve_name(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
+
+
+@click.group(cls=LazyGroup)
+@click.version_option(package_name="weighbridge")
+def main() -> None:
+    """Weighbridge checks business data before it goes in or out."""

@@ -1,0 +1,62 @@
+"""Two languages. English text is the message id; the catalogues are compiled in memory."""
+
+import gettext
+from functools import cache
+from importlib.resources import files
+from io import BytesIO
+from typing import Literal
+
+Locale = Literal["en-US", "zh-CN"]
+LOCALES: tuple[Locale, ...] = ("en-US", "zh-CN")
+DEFAULT_LOCALE: Locale = "en-US"
+
+
+def N_(message: str) -> str:
+    """Marks a message for the catalogues, to be translated once the reader's language is known."""
+    return message
+
+
+@cache
+def translations(locale: Locale) -> gettext.NullTranslations:
+    if locale == DEFAULT_LOCALE:
+        return gettext.NullTranslations()
+
+    # Imported here because commands that never speak Chinese should not pay for Babel.
+    from babel.messages import Catalog, mofile, pofile
+
+    merged = Catalog(locale=locale.replace("-", "_"), fuzzy=False)
+    for subject in sorted((files("app.core") / "locale" / locale).iterdir(), key=str):
+        for message in pofile.read_po(BytesIO(subject.read_bytes())):
+            if message.id:
+                merged.add(message.id, message.string, context=message.context)
+    compiled = BytesIO()
+    mofile.write_mo(compiled, merged)
+    compiled.seek(0)
+    return gettext.GNUTranslations(compiled)
+
+
+def translate(message: str, locale: Locale) -> str:
+    return translations(locale).gettext(message) if message else message
+
+
+def join_list(items: list[str], locale: Locale) -> str:
+    return ("、" if locale == "zh-CN" else ", ").join(items)
+
+
+def negotiate(accept_language: str) -> Locale:
+    """The language that an Accept-Language header, or a POSIX locale name, prefers."""
+    by_language: dict[str, Locale] = {locale[:2]: locale for locale in LOCALES}
+    best, best_weight = DEFAULT_LOCALE, 0.0
+    for choice in accept_language.lower().split(","):
+        tag, _, quality = choice.partition(";")
+        locale = by_language.get(tag.strip().replace("_", "-").partition("-")[0])
+        if locale and (weight := _weight(quality)) > best_weight:
+            best, best_weight = locale, weight
+    return best
+
+
+def _weight(quality: str) -> float:
+    try:
+        return float(quality.partition("=")[2] or 1)
+    except ValueError:
+        return 0.0

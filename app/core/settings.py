@@ -1,0 +1,72 @@
+"""Settings, read from the environment."""
+
+import os
+from collections.abc import Mapping
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo, available_timezones
+
+import msgspec
+from msgspec import Meta
+
+PREFIX = "WEIGHBRIDGE_"
+UNPREFIXED = ("database_url", "redis_url", "port")
+
+Count = Annotated[int, Meta(ge=1)]
+Seconds = Annotated[float, Meta(gt=0)]
+Secret = Annotated[str, Meta(min_length=32)]
+
+
+class SettingsError(Exception):
+    pass
+
+
+def variable_name(setting: str) -> str:
+    return setting.upper() if setting in UNPREFIXED else PREFIX + setting.upper()
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=variable_name):
+    database_url: str
+    redis_url: str = "redis://127.0.0.1:6379"
+    secret_key: Secret
+    old_secret_key: Secret | None = None
+    host: str = "127.0.0.1"
+    port: Annotated[int, Meta(ge=0, le=65535)] = 8000
+    timezone: str = "UTC"
+    pool_size: Annotated[int, Meta(ge=2)] = 10
+
+    max_rows: Annotated[int, Meta(ge=1, le=100_000)] = 1000
+    max_running_batches: Count = 4
+    max_order_pieces: Count = 10_000
+
+    worker_jobs: Count = 4
+    heartbeat_seconds: Seconds = 30
+    stale_seconds: Seconds = 60
+
+    sap_url: str | None = None
+    sap_client: str | None = None
+    sap_user: str = ""
+    sap_password: str = ""
+    sap_timeout_seconds: Seconds = 30
+    sap_goods_movements: bool = False
+
+    def __post_init__(self) -> None:
+        if self.timezone != "UTC" and self.timezone not in available_timezones():
+            raise ValueError(f"{PREFIX}TIMEZONE must be a zone name such as Asia/Shanghai")
+        if self.stale_seconds <= self.heartbeat_seconds:
+            raise ValueError(f"{PREFIX}STALE_SECONDS must be greater than {PREFIX}HEARTBEAT_SECONDS")
+
+    def __repr__(self) -> str:
+        # The default would print every secret into tracebacks.
+        return "Settings(…)"
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, Any] = os.environ) -> "Settings":
+        given = {name: value for name, value in environment.items() if value != ""}
+        try:
+            return msgspec.convert(given, cls, strict=False)
+        except msgspec.ValidationError as error:
+            raise SettingsError(f"A setting is missing or wrong: {error}".replace("$.", "")) from None

@@ -1,0 +1,1 @@
+"""What JSON routes and pages share: authentication, decoding, errors, OpenAPI."""

@@ -1,0 +1,1 @@
+"""Organisations, users and their credentials."""

@@ -1,0 +1,1 @@
+"""One declaration for each type of record that can be imported."""

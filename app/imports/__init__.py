@@ -1,0 +1,1 @@
+"""Batches, checking, writing and records, written once for every importer."""

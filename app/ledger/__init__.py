@@ -1,0 +1,1 @@
+"""Projects, contracts, deliveries and licence serials."""

@@ -1,0 +1,1 @@
+"""Everything on one machine: private servers, child processes and demo data."""

@@ -1,0 +1,1 @@
+"""HTML routes, templates and static files."""

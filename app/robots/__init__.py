@@ -1,0 +1,1 @@
+"""Robot units: stages, placeholders and events."""

@@ -1,0 +1,1 @@
+"""Orders from SAP, and receipts to it under two approvals."""

@@ -1,0 +1,1 @@
+"""The connection pool, the migration runner and typed query functions."""

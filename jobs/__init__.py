@@ -1,0 +1,1 @@
+"""The task runner, and one file for each kind of task."""

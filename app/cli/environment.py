@@ -1,0 +1,28 @@
+"""Where a command gets its settings."""
+
+import os
+from collections.abc import Mapping
+
+import click
+
+from app.core.settings import Settings, SettingsError
+from app.local.instance import running_environment
+
+# These belong with the instance's database, whatever else the shell has set.
+BOUND_TO_DATABASE = ("REDIS_URL", "WEIGHBRIDGE_SECRET_KEY")
+
+
+def load_settings() -> Settings:
+    """The environment's settings or, without DATABASE_URL, those of the instance that `up` runs."""
+    given = {name: value for name, value in os.environ.items() if value}
+    if "DATABASE_URL" in given:
+        return parse_settings(given)
+    instance = running_environment(alternative="DATABASE_URL")
+    return parse_settings(instance | given | {name: instance[name] for name in BOUND_TO_DATABASE})
+
+
+def parse_settings(environment: Mapping[str, str]) -> Settings:
+    try:
+        return Settings.from_environment(environment)
+    except SettingsError as error:
+        raise click.ClickException(str(error)) from None

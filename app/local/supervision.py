@@ -1,0 +1,116 @@
+"""The life of one private server: its socket, its process, and what a killed predecessor left behind."""
+
+import hashlib
+import os
+import shutil
+import signal
+import subprocess
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Self
+
+from app.local.errors import LocalError
+from app.local.locks import is_held, try_lock, wait_until
+
+START_SECONDS = 120
+STOP_SECONDS = 30
+LOG_LINES_SHOWN = 12
+
+
+class Server(ABC):
+    """Listens only on a Unix socket, in a directory that no other user may enter."""
+
+    name: str
+
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory.resolve()
+        self.log = self.directory / f"{self.name.lower()}.log"
+        self._lock = self.log.with_suffix(".lock")
+        # A socket's path is limited to about 100 bytes, and arq cannot read one with a space from a URL.
+        digest = hashlib.sha256(os.fsencode(f"{os.geteuid()}:{self.log}")).hexdigest()
+        self.sockets = Path("/tmp") / f"weighbridge-{digest[:20]}"
+        self._process: subprocess.Popen[bytes] | None = None
+
+    @abstractmethod
+    def _launch(self, lock: IO[str], log: IO[bytes]) -> subprocess.Popen[bytes]:
+        """Starts the server in a session of its own, so that Ctrl-C stops its clients first.
+
+        The server inherits `lock`, which is therefore held for as long as any of its processes lives.
+        """
+
+    @abstractmethod
+    def _is_ready(self) -> bool: ...
+
+    def _owner(self) -> int:
+        return os.geteuid()
+
+    @property
+    def pid(self) -> int:
+        if self._process is None:
+            raise LocalError(f"{self.name} has not been started.")
+        return self._process.pid
+
+    @property
+    def running(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
+    def start(self) -> None:
+        """Returns once the server accepts connections. One that was running here is ended first."""
+        self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._end_processes()
+        try:
+            self._spawn()
+            wait_until(lambda: not self.running or self._is_ready(), START_SECONDS)
+            if not (self.running and self._is_ready()):
+                raise self._failure()
+        except BaseException:
+            self.stop()
+            raise
+
+    def stop(self) -> None:
+        if self._process is not None:
+            self._end_processes()
+        shutil.rmtree(self.sockets, ignore_errors=True)
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+    def _spawn(self) -> None:
+        self._make_socket_directory()
+        with self._lock.open("w") as lock, self.log.open("ab") as log:
+            if not wait_until(lambda: try_lock(lock), 1):
+                raise LocalError(f"Another {self.name} is starting in {self.directory}.")
+            self._process = self._launch(lock, log)
+            lock.write(str(self._process.pid))
+
+    def _make_socket_directory(self) -> None:
+        # Made anew each time, so one that somebody else put in the shared /tmp is never used.
+        shutil.rmtree(self.sockets, ignore_errors=True)
+        try:
+            self.sockets.mkdir(mode=0o700)
+        except FileExistsError:
+            raise LocalError(f"{self.sockets} belongs to another user. Have it removed.") from None
+        os.chown(self.sockets, self._owner(), -1)
+
+    def _end_processes(self) -> None:
+        """Ends this directory's server, even one that outlived the program that started it."""
+        for ending in (signal.SIGINT, signal.SIGKILL):
+            if is_held(self._lock) and (pid := self._lock.read_text()):
+                with suppress(ProcessLookupError):
+                    os.kill(int(pid), ending)
+                    os.kill(int(pid), signal.SIGCONT)
+            if wait_until(lambda: not is_held(self._lock), STOP_SECONDS):
+                break
+        else:
+            raise LocalError(f"A {self.name} process in {self.directory} will not stop.")
+        if self._process is not None:
+            self._process.wait()
+
+    def _failure(self) -> LocalError:
+        lines = self.log.read_text(errors="replace").splitlines()[-LOG_LINES_SHOWN:]
+        return LocalError("\n".join([f"{self.name} did not start. The end of {self.log}:", *lines]))

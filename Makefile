@@ -1,0 +1,60 @@
+# Every target sets up what it needs first, with apt (as root or through sudo) or Homebrew (untested).
+
+PYTHON ?= python3
+PORT ?= 8000
+WORKERS ?= auto
+
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+# These targets run servers of their own, and must never touch a database that the shell happens to name.
+unexport DATABASE_URL REDIS_URL
+
+.PHONY: demo test bench chaos format servers test-programs
+
+demo: servers
+	@exec $(BIN)/weighbridge up --demo --port $(PORT) --data-dir .demo
+
+test: test-programs
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python -m pytest -n $(WORKERS) $(ARGS)
+
+bench: servers
+	$(BIN)/python -m bench $(ARGS)
+
+chaos: .venv/test-packages servers
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+format: .venv/test-packages
+	$(BIN)/ruff check --select I --fix --quiet .
+	$(BIN)/ruff format .
+
+servers: .venv/packages
+	@$(BIN)/python -m app.local.packages
+
+test-programs: .venv/test-packages
+	@$(BIN)/python -m app.local.packages --tests
+
+.venv/packages: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Weighbridge into .venv"
+	@$(INSTALL) --editable .
+	@touch $@
+
+.venv/test-packages: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Weighbridge and its test tools into .venv"
+	@$(INSTALL) --editable '.[test]'
+	@touch .venv/packages $@
+
+# Debian ships Python without the part that puts pip into a new environment.
+$(BIN)/pip:
+	@rm -rf .venv
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Weighbridge needs Python 3.11 or newer: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { \
+		$(AS_ROOT) apt-get update -qq; \
+		$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends python3-venv; }
+	@$(PYTHON) -m venv .venv

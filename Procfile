@@ -1,0 +1,3 @@
+release: weighbridge migrate
+web: weighbridge web
+worker: weighbridge worker

@@ -24,6 +24,9 @@ class Uncalculated(msgspec.Struct, frozen=True):
     formula: str
 
 
+# How our own workbooks spell such a formula, so that it is neither run nor taken for ordinary text.
+UNCALCULATED_PREFIX = "#UNCALCULATED! "
+
 # A blank cell is the empty string. Every cell of a text file is a string.
 Cell = (
     str

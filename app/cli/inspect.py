@@ -1,0 +1,80 @@
+"""`weighbridge inspect`: a file's cells as the reader sees them."""
+
+import asyncio
+import json
+import os
+from datetime import date, time, timedelta
+from decimal import Decimal
+from typing import BinaryIO
+
+import click
+import msgspec
+from rich.cells import cell_len
+
+from app.core.i18n import negotiate
+from app.imports.file_faults import refusal_for
+from app.sheets.cells import Cell, ErrorValue, FormattedNumber, Uncalculated
+from app.sheets.child import Reader
+from app.sheets.errors import Unreadable
+from app.sheets.request import MOST_ROWS, Limits, TableRequest
+from app.sheets.wire import SheetCells
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"))
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+@click.option("--encoding", help="The encoding of a text file, if it is misread.")
+def inspect(file: BinaryIO, as_json: bool, encoding: str | None) -> None:
+    """Show every sheet's cells as the reader sees them."""
+    request = TableRequest(Limits.for_rows(MOST_ROWS), headers={}, encoding=encoding)
+    try:
+        sheets = asyncio.run(Reader().every_cell(file.read(request.limits.max_bytes + 1), request))
+    except Unreadable as error:
+        raise click.ClickException(refusal_for(error).describe(negotiate(os.getenv("LANG", "")))) from None
+    if as_json:
+        click.echo(json.dumps({"sheets": list(map(_as_json, sheets))}))
+    else:
+        click.echo("\n\n".join(map(_as_table, sheets)))
+
+
+def _as_json(sheet: SheetCells) -> dict[str, object]:
+    cells = zip(sheet.references, sheet.cells.unpack(), strict=True)
+    return {
+        "name": sheet.name,
+        "hidden": sheet.hidden,
+        "cells": [{"ref": reference, **_described(cell)} for reference, cell in cells],
+    }
+
+
+def _as_table(sheet: SheetCells) -> str:
+    lines = [_printable(sheet.name) + " (hidden)" * sheet.hidden]
+    lines.append("─" * cell_len(lines[0]))
+    width = max(map(len, sheet.references), default=0)
+    for reference, cell in zip(sheet.references, sheet.cells.unpack(), strict=True):
+        (kind, value), *more = _described(cell).items()
+        shown = str(value) + "".join(f"  ({name} {text})" for name, text in more)
+        lines.append(f"{reference:<{width}}  {kind:<12}  {_printable(shown)}")
+    return "\n".join(lines)
+
+
+def _described(cell: Cell) -> dict[str, str | bool]:
+    match cell:
+        case str():
+            return {"text": cell}
+        case bool():
+            return {"bool": cell}
+        case int() | float():
+            return {"number": format(Decimal(f"{cell:.15g}"), "f")}
+        case FormattedNumber():
+            return _described(cell.value) | {"format": cell.format}
+        case date() | time() | timedelta():
+            return {"date": msgspec.to_builtins(cell)}
+        case ErrorValue():
+            return {"error": cell.text}
+        case Uncalculated():
+            return {"uncalculated": cell.formula}
+
+
+def _printable(text: str) -> str:
+    """Spells out line breaks, invisible characters and whatever a terminal would obey."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

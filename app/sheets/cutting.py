@@ -1,0 +1,100 @@
+"""Cuts the table out of its sheet, and notes whatever that leaves out or assumes."""
+
+from app.sheets.cells import Cell, Column, Notice, Table
+from app.sheets.errors import Unreadable
+from app.sheets.grid import Grid, column_letter, is_filled, listed, rows_notice
+from app.sheets.headers import normalise_header
+from app.sheets.merges import fill_merges, read_header
+from app.sheets.request import TableRequest
+
+
+def cut_table(sheet: str, grid: Grid, position: int, request: TableRequest) -> Table:
+    block, texts = read_header(grid, position, request.headers)
+    repeats = _repeated_headers(grid, block, request.headers)
+    body = [index for index in range(block.stop, len(grid.rows)) if index not in repeats]
+    if not body:
+        raise Unreadable("no_rows", {"sheet": sheet, "row": grid.row_numbers[position]})
+    if len(body) > request.limits.max_rows or grid.unread_rows:
+        actual = len(body) + grid.unread_rows
+        raise Unreadable("too_many_rows", {"limit": request.limits.max_rows, "actual": actual})
+    notices = grid.notices + fill_merges(grid, block.stop, texts)
+    notices += rows_notice("repeated_header", [grid.row_numbers[index] for index in sorted(repeats)])
+    notices += _ragged_rows(grid, position, body)
+    by_column = zip(*(grid.rows[index] for index in body), strict=True)
+    columns = {
+        number: Column(column_letter(number), text.strip(), list(cells))
+        for number, text, cells in zip(grid.column_numbers, texts, by_column, strict=True)
+        if text or any(map(is_filled, cells))
+    }
+    notices += _hidden_columns(grid, columns)
+    row_numbers = [grid.row_numbers[index] for index in body]
+    hidden_rows = sorted(grid.hidden_rows.intersection(row_numbers))
+    return Table(sheet, grid.row_numbers[position], row_numbers, list(columns.values()), hidden_rows, notices)
+
+
+def rows_above(grid: Grid, table: Table) -> list[Notice]:
+    """Rows as full as the table's own may be data, as when a sort has moved the header down."""
+    position = grid.row_numbers.index(table.header_row)
+    usual = sum(is_filled(column.cells[0]) for column in table.columns)
+    in_header = {merge.top for merge in grid.merges if merge.top < table.header_row <= merge.bottom}
+    full = [
+        number
+        for number, row in zip(grid.row_numbers[:position], grid.rows, strict=False)
+        if number not in in_header and sum(map(is_filled, row)) >= max(2, 0.7 * usual)
+    ]
+    return rows_notice("rows_above_header", full)
+
+
+def _repeated_headers(grid: Grid, block: range, headers: dict[str, str]) -> set[int]:
+    """Finds the header where pasted or printed pages repeat it, or the next row translates it."""
+
+    def meanings(row: list[Cell]) -> list[str]:
+        return [headers.get(key, key) for key in (normalise_header(str(cell)) for cell in row)]
+
+    tiers = [meanings(grid.rows[index]) for index in block]
+    top = grid.rows[block[0]]
+    first = next(index for index, cell in enumerate(top) if is_filled(cell))
+    signs = {cell for index in block for cell in grid.rows[index] if is_filled(cell)}
+    repeats: set[int] = set()
+    for index in range(block.stop, len(grid.rows)):
+        row = grid.rows[index]
+        if index == block.stop or row[first] in signs or (len(block) > 1 and index - 1 in repeats):
+            found = meanings(row)
+            if found in tiers:
+                repeats.add(index)
+            elif _is_another_header(found, tiers[-1]):
+                raise Unreadable("second_header", {"row": grid.row_numbers[index]})
+    return repeats
+
+
+def _is_another_header(found: list[str], header: list[str]) -> bool:
+    """The rows under a header in another order would land in the wrong fields."""
+    texts = set(found) - {""}
+    moved = any(text != own and text in header for text, own in zip(found, header, strict=True) if text)
+    return moved and len(texts.intersection(header)) > max(1, len(texts) / 2)
+
+
+def _ragged_rows(grid: Grid, position: int, body: list[int]) -> list[Notice]:
+    """In a text file, a delimiter too many or too few shifts the rest of its line into other columns."""
+    if not grid.lengths:
+        return []
+    expected, lengths = grid.lengths[position], grid.lengths
+    long = [index for index in body if lengths[index] > expected]
+    short = [index for index in body if lengths[index] < expected]
+    if len(long) == len(body) and len({lengths[index] for index in long}) == 1:
+        long = [index for index in long if any(grid.rows[index][expected:])]
+    # Some programs always leave off a line's last empty values.
+    if len(short) > len(body) / 2:
+        short = []
+    return rows_notice("long_rows", [grid.row_numbers[index] for index in long]) + rows_notice(
+        "short_rows", [grid.row_numbers[index] for index in short]
+    )
+
+
+def _hidden_columns(grid: Grid, columns: dict[int, Column]) -> list[Notice]:
+    letters = [
+        column.letter
+        for number, column in columns.items()
+        if number in grid.hidden_columns and any(map(is_filled, column.cells))
+    ]
+    return [Notice("hidden_columns", {"columns": listed(letters)})] if letters else []

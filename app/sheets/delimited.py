@@ -1,0 +1,141 @@
+"""Reads csv and tsv. A record is a row, so row numbers are the ones that a spreadsheet would show."""
+
+import codecs
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from io import StringIO
+from itertools import count, islice
+from operator import itemgetter
+from typing import cast
+
+from charset_normalizer import from_bytes
+
+from app.sheets.cells import Cell, Notice
+from app.sheets.errors import Unreadable
+from app.sheets.grid import SPACE, Grid, rows_notice
+from app.sheets.header_row import ROWS_SEARCHED, known_fields
+from app.sheets.request import Allowance, TableRequest
+
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+DELIMITERS = "\t,;|"
+LONGEST_CELL = 32_767
+SAMPLE = 200_000
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_TEXT_FORMULA = re.compile(r'="([^"]*)"')
+_MARKUP = {
+    "html": re.compile(
+        r"\s*(?:<.{0,2000}?)??<(?:!doctype html|html|table|body|head|meta|div)\b|mime-version:", re.I | re.S
+    ),
+    "xml": re.compile(r"\s*<(?:\?xml|\w+[^<>]*\sxmlns)"),
+    "json": re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:'),
+}
+
+
+def read_text(content: bytes, request: TableRequest, allowance: Allowance) -> Grid:
+    text, notices = _decode(content, request.encoding)
+    text = text.lstrip("\ufeff").rstrip("\0\x1a")
+    _refuse_other_text(text)
+    if declared := _SEPARATOR_LINE.match(text):
+        text, delimiter = text[declared.end() :], declared[1]
+    else:
+        delimiter = max(DELIMITERS, key=lambda choice: _fitness(text[:SAMPLE], choice, request.headers))
+    grid = _parse(text, delimiter, request, allowance)
+    grid.notices += notices + _swallowed_rows(grid, text, delimiter)
+    if '="' in text:
+        grid.rows = [list(map(_without_text_formula, row)) for row in grid.rows]
+    return grid
+
+
+def _decode(content: bytes, chosen: str | None) -> tuple[str, list[Notice]]:
+    if chosen:
+        try:
+            return content.decode(chosen), []
+        except UnicodeError:
+            raise Unreadable("wrong_encoding", {"encoding": chosen}) from None
+        except (LookupError, ValueError):
+            raise Unreadable("unknown_encoding", {"encoding": chosen[:40]}) from None
+    match = from_bytes(content, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    if match is None:
+        raise Unreadable("not_text")
+    name = codecs.lookup(match.encoding).name.upper().replace("CP", "Windows-")
+    return str(match), [] if name.startswith("UTF") else [Notice("encoding", {"encoding": name})]
+
+
+def _refuse_other_text(text: str) -> None:
+    for reason, opening in _MARKUP.items():
+        if opening.match(text[:4096]):
+            raise Unreadable(reason)
+    if "\0" in text:
+        raise Unreadable("not_text")
+
+
+def _records(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:
+    csv.field_size_limit(LONGEST_CELL)
+    spaced = f'{delimiter} "' in text
+    return csv.reader(StringIO(text, newline=""), delimiter=delimiter, strict=strict, skipinitialspace=spaced)
+
+
+def _fitness(sample: str, delimiter: str, headers: dict[str, str]) -> tuple[int, int, int]:
+    """The right delimiter brings out known headers or, failing that, many rows of one length."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(islice(filter(any, _records(sample, delimiter, strict=False)), ROWS_SEARCHED))
+    known = max((len(known_fields(row, headers)) for row in rows), default=0)
+    lengths = Counter(len(row) for row in rows if len(row) > 1)
+    alike, length = max(((times, length) for length, times in lengths.items()), default=(0, 0))
+    # A single known header on a line of its own is a list of one column, whose values may hold anything.
+    if (
+        known == 1
+        and len(rows[0]) == 1
+        and known_fields(rows[0], headers)
+        and delimiter not in "".join(rows[0])
+    ):
+        return 1, -alike, 0
+    return (known if known > 1 else 0), alike, length
+
+
+def _parse(text: str, delimiter: str, request: TableRequest, allowance: Allowance) -> Grid:
+    records, counter = _records(text, delimiter, strict=True), count(1)
+    numbered = filter(itemgetter(1), zip(counter, records, strict=False))
+    filled = (pair for pair in numbered if "".join(pair[1]).strip(SPACE))
+    try:
+        kept = list(islice(filled, 2 * request.limits.max_rows + (request.header_row or ROWS_SEARCHED)))
+    except csv.Error as error:
+        reason = "long_cell" if "field limit" in str(error) else "broken_quote"
+        raise Unreadable(reason, {"row": next(counter) - 1}) from None
+    rows = [row for _, row in kept]
+    lengths = list(map(len, rows))
+    width = max(lengths, default=0)
+    allowance.spend(cells=width * len(rows))
+    for row in rows:
+        row += [""] * (width - len(row))
+    grid = Grid([number for number, _ in kept], range(1, width + 1), cast(list[list[Cell]], rows))
+    grid.lengths = lengths
+    try:
+        grid.unread_rows = sum(map(any, records))
+    except csv.Error:
+        grid.unread_rows = 1
+    return grid
+
+
+def _swallowed_rows(grid: Grid, text: str, delimiter: str) -> list[Notice]:
+    """A quote left open is closed by the next one, such as an inch mark, and takes in the rows between."""
+    if '"' not in text or not grid.rows:
+        return []
+    separators = max(Counter(grid.lengths).most_common(1)[0][0] - 1, 1)
+    suspects = [
+        number
+        for number, row in zip(grid.row_numbers, cast(list[list[str]], grid.rows), strict=True)
+        if "\n" in (line := "".join(row)) or "\r" in line
+        if any(("\n" in cell or "\r" in cell) and cell.count(delimiter) >= separators for cell in row)
+    ]
+    return rows_notice("rows_in_a_cell", suspects)
+
+
+def _without_text_formula(cell: Cell) -> Cell:
+    """Exporters write ="007" to stop a spreadsheet from dropping the zeros."""
+    match = _TEXT_FORMULA.fullmatch(cell) if isinstance(cell, str) else None
+    return match[1] if match else cell

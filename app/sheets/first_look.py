@@ -1,0 +1,46 @@
+"""The values of a workbook, as calamine reads them."""
+
+from collections.abc import Callable
+from functools import partial
+from io import BytesIO
+from typing import cast
+
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from app.sheets.cells import Cell, Notice
+from app.sheets.grid import Grid, Sheet, without_blank_rows
+from app.sheets.request import Allowance
+
+
+def open_values(content: bytes) -> CalamineWorkbook:
+    return CalamineWorkbook.from_filelike(BytesIO(content))
+
+
+def worksheets(workbook: CalamineWorkbook, load: Callable[[int], Grid]) -> list[Sheet]:
+    return [
+        Sheet(about.name, about.visible != SheetVisibleEnum.Visible, partial(load, index))
+        for index, about in enumerate(workbook.sheets_metadata)
+        if about.typ == SheetTypeEnum.WorkSheet
+    ]
+
+
+def grid_of(sheet: CalamineSheet, allowance: Allowance) -> Grid:
+    allowance.spend(cells=sheet.height * sheet.width)
+    top, left = sheet.start or (0, 0)
+    return without_blank_rows(
+        range(top + 1, top + 1 + sheet.height),
+        range(left + 1, left + 1 + sheet.width),
+        cast(list[list[Cell]], sheet.to_python()),
+    )
+
+
+def unchecked_sheets(content: bytes, kind: str, allowance: Allowance) -> list[Sheet]:
+    """For the formats that get no second look."""
+    workbook = open_values(content)
+
+    def load(index: int) -> Grid:
+        grid = grid_of(workbook.get_sheet_by_index(index), allowance)
+        grid.notices.append(Notice("unchecked_format", {"format": kind}))
+        return grid
+
+    return worksheets(workbook, load)

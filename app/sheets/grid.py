@@ -1,0 +1,75 @@
+"""A sheet's cells, whatever the format of its file. Rows and columns are numbered from 1."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import compress
+from typing import NamedTuple
+
+import msgspec
+
+from app.sheets.cells import Cell, Notice
+
+# Exporters leave zero-width characters in cells that look empty.
+SPACE = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200c\u200d\u2060\ufeff"
+MOST_LISTED = 20
+
+
+class Merge(NamedTuple):
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+
+class Grid(msgspec.Struct):
+    """Only the rows that hold something, all of one length, with the numbers that the sheet shows."""
+
+    row_numbers: list[int]
+    column_numbers: Sequence[int]
+    rows: list[list[Cell]]
+    merges: list[Merge] = []
+    hidden_rows: set[int] = set()
+    hidden_columns: set[int] = set()
+    notices: list[Notice] = []
+    # For text files: how many values each line had, and how many rows past the limit were only counted.
+    lengths: list[int] = []
+    unread_rows: int = 0
+
+
+class Sheet(NamedTuple):
+    name: str
+    hidden: bool
+    load: Callable[[], Grid]
+
+
+def is_filled(cell: Cell) -> bool:
+    return not isinstance(cell, str) or bool(cell.strip(SPACE))
+
+
+def without_blank_rows(
+    row_numbers: Iterable[int], column_numbers: Sequence[int], rows: list[list[Cell]]
+) -> Grid:
+    blank = [""] * len(column_numbers)
+    filled = [row != blank and any(map(is_filled, row)) for row in rows]
+    return Grid(list(compress(row_numbers, filled)), column_numbers, list(compress(rows, filled)))
+
+
+@cache
+def column_letter(number: int) -> str:
+    before, last = divmod(number - 1, 26)
+    return (column_letter(before) if before else "") + chr(ord("A") + last)
+
+
+def column_number(letters: bytes) -> int:
+    number = 0
+    for letter in letters.upper():
+        number = number * 26 + letter - ord("A") + 1
+    return number
+
+
+def listed(items: Sequence[object]) -> list[str]:
+    return [str(item) for item in items[:MOST_LISTED]] + ["…"] * (len(items) > MOST_LISTED)
+
+
+def rows_notice(reason: str, row_numbers: Sequence[int]) -> list[Notice]:
+    return [Notice(reason, {"rows": listed(row_numbers)})] if row_numbers else []

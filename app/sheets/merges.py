@@ -1,0 +1,63 @@
+"""What merged cells mean in a table."""
+
+from bisect import bisect_left, bisect_right
+
+from app.sheets.cells import Cell, FormattedNumber, Notice
+from app.sheets.grid import Grid, Merge, is_filled, rows_notice
+from app.sheets.headers import normalise_header
+
+
+def places(grid: Grid, merge: Merge) -> tuple[range, range]:
+    """The grid's rows and columns that a merge covers. None of them, if its own cell holds nothing."""
+    rows = range(bisect_left(grid.row_numbers, merge.top), bisect_right(grid.row_numbers, merge.bottom))
+    numbers = grid.column_numbers
+    columns = range(bisect_left(numbers, merge.left), bisect_right(numbers, merge.right))
+    if rows and columns and (grid.row_numbers[rows[0]], numbers[columns[0]]) == (merge.top, merge.left):
+        return rows, columns
+    return range(0), range(0)
+
+
+def read_header(grid: Grid, position: int, headers: dict[str, str]) -> tuple[range, list[str]]:
+    """The rows that the header takes, which merges can make several, and each column's text."""
+    spans = [places(grid, merge) for merge in grid.merges if merge.top <= grid.row_numbers[position] + 1]
+    tall = [rows for rows, _ in spans if position in rows and 1 < len(rows) <= 3]
+    block = range(
+        min((rows.start for rows in tall), default=position),
+        max((rows.stop for rows in tall), default=position + 1),
+    )
+    tiers = [[str(cell) if is_filled(cell) else "" for cell in grid.rows[index]] for index in block]
+    for rows, columns in spans:
+        if rows and rows[0] in block and rows[-1] < block[-1]:
+            tier = tiers[rows[0] - block[0]]
+            for column in columns:
+                if tiers[-1][column]:
+                    tier[column] = tier[columns[0]]
+    return block, [_one_header(list(filter(None, texts)), headers) for texts in zip(*tiers, strict=True)]
+
+
+def _one_header(texts: list[str], headers: dict[str, str]) -> str:
+    """ "Contact" over "Name" is the contact's name, while "Order" over "Quantity" is the quantity."""
+    whole = " ".join(dict.fromkeys(texts))
+    return next((text for text in (whole, *reversed(texts)) if normalise_header(text) in headers), whole)
+
+
+def fill_merges(grid: Grid, first_row: int, texts: list[str]) -> list[Notice]:
+    """A value merged down belongs to each of its rows. One merged across belongs to its first column."""
+    across, numbers = set(), set()
+    for merge in grid.merges:
+        rows, columns = places(grid, merge)
+        if not rows or rows[0] < first_row or not is_filled(value := grid.rows[rows[0]][columns[0]]):
+            continue
+        headed = [column for column in columns if texts[column]] or [columns[0]]
+        for index in rows:
+            grid.rows[index][columns.start : columns.stop] = [""] * len(columns)
+            grid.rows[index][headed[0]] = value
+        if len(headed) > 1:
+            across.add(merge.top)
+        if len(rows) > 1 and _is_number(value):
+            numbers.add(merge.top)
+    return rows_notice("merged_across", sorted(across)) + rows_notice("merged_number", sorted(numbers))
+
+
+def _is_number(cell: Cell) -> bool:
+    return isinstance(cell, int | float | FormattedNumber)

@@ -1,0 +1,76 @@
+"""What a number format does to the number under it."""
+
+import re
+import unicodedata
+from enum import Enum
+from functools import lru_cache
+
+
+class Effect(Enum):
+    NONE = "General"
+    DATE = "yyyy-mm-dd"
+    DURATION = "[h]:mm:ss"
+    RESHAPES = "reshapes"
+
+
+# Files name these by number alone. 27-36 and 50-58 are East Asian dates and times, 71-81 Thai ones.
+_DATE_IDS = (*range(14, 23), *range(27, 37), 45, 47, *range(50, 59), *range(71, 82))
+BUILT_IN = dict.fromkeys(_DATE_IDS, Effect.DATE.value) | {
+    9: "0%",
+    10: "0.00%",
+    46: Effect.DURATION.value,
+    67: "0%",
+    68: "0.00%",
+    79: Effect.DURATION.value,
+}
+
+_TOKEN = re.compile(
+    r"""
+      "(?P<quoted>[^"]*)"? | [\\!](?P<escaped>.) | (?P<elapsed>\[(?:h+|m+|s+)\])
+    | \[[^\]]*\] | [_*]. | (?P<general>general|g/通用格式|g/標準|standard|@) | (?<=[0#?.])e[+-]0+
+    | (?P<code>.)
+    """,
+    re.IGNORECASE | re.VERBOSE | re.DOTALL,
+)
+_DECORATION = " \xa0\u202f\u200e\u200f()+-"
+_CURRENCY_WORD = re.compile(r"元|円|원|kr\.?|zł|Kč|Ft|Fr\.|RMB|CNY|USD|EUR|GBP|JPY|CHF|HKD")
+
+
+@lru_cache(maxsize=1024)
+def effect_of(code: str) -> Effect:
+    shape = _shape_of(code)
+    if "[" in shape:
+        return Effect.DURATION
+    if re.search("[ymdhs]", shape):
+        return Effect.DATE
+    digits = shape.strip(" ")
+    padded = digits.partition(".")[0].count("0") > 1
+    scaled = re.search(r"[0#?],+(?![0#?,])", digits)
+    fraction = re.fullmatch(r"[#0 ]*\?+/[?\d]+", digits)
+    if not fraction and (padded or scaled or re.search(r"[^0#?.,]", digits.replace("# #", "##"))):
+        return Effect.RESHAPES
+    return Effect.NONE
+
+
+def _shape_of(code: str) -> str:
+    """The format's first section in lower case, with a space for mere decoration and ' for other text."""
+    shape = ""
+    for token in _TOKEN.finditer(code):
+        kind, text = token.lastgroup, token[token.lastgroup or 0]
+        if kind == "code" and text == ";":
+            break
+        if kind == "elapsed":
+            shape += "["
+        elif kind == "general":
+            shape += "#"
+        elif kind == "code" and text.isascii() and text not in _DECORATION + "$":
+            shape += text.lower()
+        elif kind:
+            shape += " " if _is_decoration(text) else "'"
+    return shape
+
+
+def _is_decoration(text: str) -> bool:
+    word = text.strip(_DECORATION)
+    is_symbol = len(word) <= 3 and any(unicodedata.category(letter) == "Sc" for letter in word)
+    return not word or is_symbol or bool(_CURRENCY_WORD.fullmatch(word))

@@ -1,0 +1,59 @@
+"""Tells a file's format by its bytes, and opens it."""
+
+from functools import partial
+
+from app.sheets.archive import Archive
+from app.sheets.delimited import read_text
+from app.sheets.errors import Unreadable
+from app.sheets.first_look import unchecked_sheets
+from app.sheets.grid import Sheet
+from app.sheets.request import Allowance, TableRequest, check_size
+from app.sheets.xls import xls_sheets
+from app.sheets.xlsx import Workbook, main_part
+
+TEXT_SHEET = "Sheet1"
+_OTHER_FILES = {
+    b"%PDF-": "PDF",
+    b"\x89PNG": "PNG",
+    b"\xff\xd8\xff": "JPEG",
+    b"GIF8": "GIF",
+    b"{\\rtf": "RTF",
+    b"\x1f\x8b": "gzip",
+    b"Rar!\x1a": "RAR",
+    b"7z\xbc\xaf": "7-Zip",
+}
+_OTHER_ARCHIVES = {
+    "word/document.xml": "Word",
+    "ppt/presentation.xml": "PowerPoint",
+    "Index/Document.iwa": "Apple Numbers",
+    "content.xml": "OpenDocument",
+}
+
+
+def open_sheets(content: bytes, request: TableRequest) -> list[Sheet]:
+    check_size(content, request.limits)
+    allowance = Allowance(request.limits)
+    if not content:
+        raise Unreadable("empty")
+    if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _zipped_sheets(Archive(content, request.limits), allowance)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        return xls_sheets(content, allowance)
+    for signature, kind in _OTHER_FILES.items():
+        if content.startswith(signature):
+            raise Unreadable("other_format", {"format": kind})
+    return [Sheet(TEXT_SHEET, False, partial(read_text, content, request, allowance))]
+
+
+def _zipped_sheets(archive: Archive, allowance: Allowance) -> list[Sheet]:
+    if "mimetype" in archive and b"opendocument.spreadsheet" in archive.read("mimetype"):
+        return unchecked_sheets(archive.unpacked(), "ods", allowance)
+    for part, kind in _OTHER_ARCHIVES.items():
+        if part in archive:
+            raise Unreadable("other_format", {"format": kind})
+    path = main_part(archive)
+    if not path:
+        raise Unreadable("damaged" if "[Content_Types].xml" in archive else "zip")
+    if path.endswith(".bin"):
+        return unchecked_sheets(archive.unpacked(), "xlsb", allowance)
+    return list(Workbook(archive, path, allowance).sheets())

@@ -1,0 +1,86 @@
+"""The child process: answers each order on its standard input, until that is closed."""
+
+import ctypes
+import gc
+import math
+import resource
+import signal
+import sys
+from contextlib import suppress
+
+import msgspec
+from python_calamine import PasswordError
+
+from app.sheets.cells import Cell
+from app.sheets.errors import Unreadable
+from app.sheets.finding import find_table
+from app.sheets.grid import Sheet, column_letter
+from app.sheets.opening import open_sheets
+from app.sheets.request import Limits
+from app.sheets.wire import LENGTH, Answer, Cells, Listing, Order, PackedTable, Refused, SheetCells
+
+PR_SET_PDEATHSIG = 1
+
+
+def serve() -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    # A crash must not leave the file's contents on disk.
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    gc.freeze()
+    gc.disable()
+    orders, answers = sys.stdin.buffer, sys.stdout.buffer
+    while length := orders.read(LENGTH.size):
+        order = msgspec.msgpack.decode(orders.read(*LENGTH.unpack(length)), type=Order)
+        _confine(order.request.limits)
+        encoded = msgspec.msgpack.encode(answer(order))
+        answers.writelines([LENGTH.pack(len(encoded)), encoded])
+        answers.flush()
+        signal.alarm(0)
+        del order, encoded
+        gc.collect()
+
+
+def _confine(limits: Limits) -> None:
+    # The parent keeps the time. This is for systems that cannot end a child with its parent.
+    signal.alarm(math.ceil(limits.seconds) + 1)
+    # macOS does not allow this limit, and any system refuses one above its own.
+    with suppress(ValueError):
+        resource.setrlimit(
+            resource.RLIMIT_AS, (limits.memory_bytes, resource.getrlimit(resource.RLIMIT_AS)[1])
+        )
+
+
+def answer(order: Order) -> Answer:
+    try:
+        sheets = open_sheets(order.content, order.request)
+        if order.every_cell:
+            return Listing(list(map(_every_cell, sheets)))
+        return PackedTable.pack(find_table(sheets, order.request))
+    except Unreadable as error:
+        return Refused(error.reason, error.params)
+    except PasswordError:
+        return Refused("encrypted")
+    except MemoryError:
+        return Refused("out_of_memory")
+    except BaseException as error:
+        # A damaged file can break a parser in any way, and a panic in calamine is not an Exception.
+        # Only the error's type is passed on, since its text may quote a cell.
+        return Refused("damaged", {"cause": type(error).__name__})
+
+
+def _every_cell(sheet: Sheet) -> SheetCells:
+    grid = sheet.load()
+    cells: dict[str, Cell] = {
+        f"{column_letter(column)}{number}": cell
+        for number, row in zip(grid.row_numbers, grid.rows, strict=True)
+        for column, cell in zip(grid.column_numbers, row, strict=True)
+        if cell != ""
+    }
+    if grid.unread_rows:
+        raise Unreadable("too_many_cells", {"limit": len(cells)})
+    return SheetCells(sheet.name, sheet.hidden, list(cells), Cells.pack(list(cells.values())))
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,138 @@
+"""Writes workbooks in which every cell reads back as it was given, and text is never run as a formula."""
+
+import re
+from copy import copy
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from io import BytesIO
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from openpyxl import Workbook
+from openpyxl.cell import Cell as WrittenCell
+from openpyxl.styles import Alignment, Border, Font, PatternFill
+from openpyxl.worksheet._write_only import WriteOnlyWorksheet
+from openpyxl.worksheet._writer import WorksheetWriter
+from openpyxl.writer.excel import ExcelWriter
+
+from app.sheets.cells import UNCALCULATED_PREFIX, Cell, ErrorValue, FormattedNumber, Uncalculated
+
+Value = Cell | Decimal | None
+
+_DATE_FORMATS = {
+    date: "yyyy-mm-dd",
+    datetime: "yyyy-mm-dd hh:mm:ss",
+    time: "hh:mm:ss",
+    timedelta: "[h]:mm:ss",
+}
+# What XML cannot hold or would alter, and an underscore that would be taken for the start of an escape.
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+SPREADSHEET_DIGITS = 15
+# Spreadsheets disagree about the days before this one.
+FIRST_SAFE_DAY = date(1900, 3, 1)
+
+
+class _SheetInMemory(WriteOnlyWorksheet):
+    """openpyxl would spool the rows, which may be personal, to a temporary file."""
+
+    _writer: Any
+
+    def _get_writer(self) -> None:
+        if self._writer is None:
+            self._writer = WorksheetWriter(self, out=BytesIO())  # type: ignore[arg-type]
+            self._writer.write_top()
+
+
+class _WriterInMemory(ExcelWriter):
+    def write_worksheet(self, ws: Any) -> None:
+        ws.close()
+        ws._drawing, ws._rels = None, ws._writer._rels
+        self._archive.writestr(ws.path[1:], ws._writer.out.getvalue())  # type: ignore[attr-defined]
+        self.manifest.append(ws)
+
+
+def new_workbook() -> Workbook:
+    return Workbook(write_only=True)
+
+
+def add_sheet(workbook: Workbook, title: str) -> WriteOnlyWorksheet:
+    """Set widths and frozen panes before the first `append`."""
+    sheet = _SheetInMemory(workbook, title)
+    workbook._add_sheet(sheet)  # type: ignore[attr-defined]
+    return sheet
+
+
+def to_bytes(workbook: Workbook) -> bytes:
+    content = BytesIO()
+    _WriterInMemory(workbook, ZipFile(content, "w", ZIP_DEFLATED, compresslevel=3)).save()
+    return content.getvalue()
+
+
+class CellMaker:
+    """Makes a sheet's cells in one look: `sheet.append(map(CellMaker(sheet), values))`.
+
+    `number_format` is for text, blanks and plain numbers. Other values bring their own.
+    """
+
+    def __init__(
+        self,
+        sheet: WriteOnlyWorksheet,
+        *,
+        font: Font | None = None,
+        fill: PatternFill | None = None,
+        alignment: Alignment | None = None,
+        border: Border | None = None,
+        number_format: str = "General",
+    ) -> None:
+        self._sheet: Any = sheet
+        self._look = {"font": font, "fill": fill, "alignment": alignment, "border": border}
+        self._number_format = number_format
+        self._styles: dict[tuple[str, bool], Any] = {}
+
+    def __call__(self, value: Value) -> WrittenCell:
+        stored, kind, number_format = _stored(value)
+        cell: Any = WrittenCell(self._sheet, row=1, column=1)
+        cell._style = copy(self._style(number_format or self._number_format, kind == "s"))
+        # Set directly, because openpyxl's setter takes =1+1 for a formula and #N/A for an error.
+        cell._value, cell.data_type = stored, kind
+        return cell  # type: ignore[no-any-return]
+
+    def _style(self, number_format: str, is_text: bool) -> Any:
+        if (number_format, is_text) not in self._styles:
+            sample: Any = WrittenCell(self._sheet, row=1, column=1)
+            sample.number_format, sample.quotePrefix = number_format, is_text
+            for name, part in self._look.items():
+                if part is not None:
+                    setattr(sample, name, part)
+            self._styles[number_format, is_text] = sample._style
+        return self._styles[number_format, is_text]
+
+
+def _stored(value: Value) -> tuple[object, str, str | None]:
+    """What openpyxl is to write, as which of its data types, and in which number format."""
+    match value:
+        case None | "":
+            return None, "n", None
+        case str():
+            return _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", value), "s", None
+        case bool():
+            return value, "b", None
+        case int() | Decimal() if len(Decimal(value).normalize().as_tuple().digits) > SPREADSHEET_DIGITS:
+            return format(Decimal(value), "f"), "s", None
+        case int() | float() | Decimal():
+            # As text, since openpyxl would round a float to 16 digits.
+            return str(value), "n", None
+        case FormattedNumber():
+            return str(value.value), "n", value.format
+        case ErrorValue():
+            return value.text, "e", None
+        case Uncalculated():
+            return _stored(UNCALCULATED_PREFIX + value.formula)
+        case date() | time() if _has_no_serial_number(value):
+            return value.isoformat(), "s", None
+    return value, "d", _DATE_FORMATS[type(value)]
+
+
+def _has_no_serial_number(value: date | time) -> bool:
+    too_early = isinstance(value, date) and value.toordinal() < FIRST_SAFE_DAY.toordinal()
+    return too_early or getattr(value, "tzinfo", None) is not None

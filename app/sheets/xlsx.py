@@ -1,0 +1,131 @@
+"""Reads xlsx and xlsm.
+
+calamine is never given the upload. It gets one sheet at a time, in a package built here, after the second
+look has measured that sheet and marked the cells that calamine would lose.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property, partial
+from xml.etree.ElementTree import Element
+
+from defusedxml.ElementTree import fromstring
+
+from app.sheets.archive import Archive, pack
+from app.sheets.cells import Notice
+from app.sheets.first_look import grid_of, open_values
+from app.sheets.grid import Grid, Sheet
+from app.sheets.number_formats import BUILT_IN, Effect, effect_of
+from app.sheets.request import Allowance
+from app.sheets.xlsx_marks import Marks
+from app.sheets.xlsx_sheet import SheetXml
+
+TRUE = ("1", "true")
+_RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_RELATION = (
+    '<Relationships><Relationship Id="r" Type="' + _RELATIONS + '/{}" Target="{}"/></Relationships>'
+).format
+_WORKBOOK = (
+    '<workbook xmlns:r="' + _RELATIONS + '"><workbookPr date1904="{:d}"/>'
+    '<sheets><sheet name="s" sheetId="1" r:id="r"/></sheets></workbook>'
+).format
+_CALAMINE_FORMAT_IDS = {Effect.DATE: 22, Effect.DURATION: 46}
+
+
+def main_part(archive: Archive) -> str:
+    """Where an Office file keeps its document, or nothing if the archive is not one."""
+    named = [path for kind, path in _relations(archive, "").values() if kind == "officeDocument"]
+    return next((path for path in (*named, "xl/workbook.xml") if path in archive), "")
+
+
+class Workbook:
+    def __init__(self, archive: Archive, path: str, allowance: Allowance) -> None:
+        self._archive, self._allowance = archive, allowance
+        self._root: Element = fromstring(archive.read(path))
+        self._relations = _relations(archive, path)
+        self._folder = posixpath.dirname(path)
+
+    def sheets(self) -> Iterator[Sheet]:
+        for sheet in self._root.iterfind("{*}sheets/{*}sheet"):
+            relation = next(value for name, value in sheet.items() if name.endswith("}id"))
+            kind, path = self._relations.get(relation, ("", ""))
+            if kind == "worksheet":
+                hidden = sheet.get("state", "visible") != "visible"
+                yield Sheet(sheet.get("name", ""), hidden, partial(self._load, path))
+
+    def _load(self, path: str) -> Grid:
+        sheet = SheetXml(self._archive.read(path))
+        self._allowance.spend(text=sheet.shared_text(self._string_sizes, self._allowance.text))
+        marks = Marks(sheet, self._formats, self._setting("calcPr", "fullCalcOnLoad") in TRUE)
+        xml, renumbering = sheet.fitted(marks.marked_xml(), self._allowance)
+        grid = grid_of(open_values(self._package(xml)).get_sheet_by_index(0), self._allowance)
+        marks.restore(grid, self._strings)
+        if renumbering:
+            renumbering.undo(grid)
+        grid.merges = sheet.merges()
+        grid.hidden_rows, grid.hidden_columns = sheet.hidden_rows(), sheet.hidden_columns()
+        stale = self._setting("calcPr", "calcMode") == "manual"
+        if stale and self._setting("calcPr", "calcOnSave") in ("0", "false") and sheet.has_formulas:
+            grid.notices.append(Notice("manual_calculation"))
+        return grid
+
+    def _package(self, sheet: bytes) -> bytes:
+        ids = (_CALAMINE_FORMAT_IDS.get(effect_of(code), 0) for code in self._formats)
+        styles = "".join(f'<xf numFmtId="{number}"/>' for number in ids)
+        parts = {
+            "_rels/.rels": _RELATION("officeDocument", "xl/workbook.xml").encode(),
+            "xl/workbook.xml": _WORKBOOK(self._setting("workbookPr", "date1904") in TRUE).encode(),
+            "xl/_rels/workbook.xml.rels": _RELATION("worksheet", "worksheets/s.xml").encode(),
+            "xl/styles.xml": f"<styleSheet><cellXfs>{styles}</cellXfs></styleSheet>".encode(),
+            "xl/sharedStrings.xml": self._strings or b"<sst></sst>",
+            "xl/worksheets/s.xml": sheet,
+        }
+        return pack(parts)
+
+    def _setting(self, element: str, name: str) -> str | None:
+        found = self._root.find("{*}" + element + f"[@{name}]")
+        return None if found is None else found.get(name)
+
+    def _part(self, kind: str) -> bytes:
+        named = [path for other, path in self._relations.values() if other == kind]
+        paths = (*named, f"{self._folder}/{kind}.xml")
+        return next((self._archive.read(path) for path in paths if path in self._archive), b"")
+
+    @cached_property
+    def _strings(self) -> bytes:
+        return self._part("sharedStrings")
+
+    @cached_property
+    def _string_sizes(self) -> list[int]:
+        end = re.search(rb"</(?:\w+:)?si>", self._strings)
+        return list(map(len, self._strings.split(end[0]))) if end else []
+
+    @cached_property
+    def _formats(self) -> list[str]:
+        """The number format of each cell style."""
+        root: Element = fromstring(self._part("styles") or b"<styleSheet/>")
+        codes = {str(number): code for number, code in BUILT_IN.items()}
+        for custom in root.iterfind("{*}numFmts/{*}numFmt"):
+            codes[custom.get("numFmtId", "")] = custom.get("formatCode", "")
+        # Hancom Office wraps a style in alternatives, of which any one will do.
+        styles = (
+            style if style.tag.endswith("xf") else style.find(".//{*}xf")
+            for style in root.iterfind("{*}cellXfs/*")
+        )
+        return [codes.get(style.get("numFmtId", "0"), "General") for style in styles if style is not None]
+
+
+def _relations(archive: Archive, path: str) -> dict[str, tuple[str, str]]:
+    """The kind and path of each part that a part refers to, by id."""
+    folder, name = posixpath.split(path)
+    listing = posixpath.join(folder, "_rels", f"{name}.rels")
+    if listing not in archive:
+        return {}
+    return {
+        relation.get("Id", ""): (
+            posixpath.basename(relation.get("Type", "")),
+            posixpath.normpath(posixpath.join(folder, relation.get("Target", "").replace("\\", "/"))),
+        )
+        for relation in fromstring(archive.read(listing))
+    }

@@ -1,0 +1,140 @@
+"""The layout of an xlsx sheet, found by searching its bytes: parsing them would cost ten first looks."""
+
+import re
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple
+
+from app.sheets.errors import Unreadable
+from app.sheets.grid import Grid, Merge, column_letter, column_number
+from app.sheets.request import Allowance
+
+LAST_COLUMN = 16_384
+# A sheet is renumbered when the rectangle around its values has this many more places than it has values.
+MOST_EMPTY_PLACES = 200_000
+_ATTRIBUTE = re.compile(rb"""([\w:]+)\s*=\s*["']([^"']*)""")
+_REFERENCE = re.compile(rb"\$?([A-Za-z]+)\$?(\d+)")
+
+
+def attributes(tag: bytes) -> dict[bytes, bytes]:
+    return dict(_ATTRIBUTE.findall(tag))
+
+
+class Renumbering(NamedTuple):
+    """The sheet's own numbers for rows and columns that were moved together."""
+
+    rows: list[int]
+    columns: list[int]
+
+    def undo(self, grid: Grid) -> None:
+        grid.row_numbers = [self.rows[number - 1] for number in grid.row_numbers]
+        grid.column_numbers = [self.columns[number - 1] for number in grid.column_numbers]
+
+
+class SheetXml:
+    def __init__(self, xml: bytes) -> None:
+        opening = re.search(rb"<(\w+:|)sheetData\b", xml)
+        if not opening:
+            raise Unreadable("damaged")
+        self.xml, self.prefix = xml, opening[1]
+        self._start = opening.start()
+        self._end = max(self._start, xml.rfind(self.tag(b"</~sheetData")))
+
+    def tag(self, text: bytes) -> bytes:
+        """Puts the sheet's namespace prefix in the place of each ~."""
+        return text.replace(b"~", self.prefix)
+
+    def pattern(self, text: bytes) -> re.Pattern[bytes]:
+        return re.compile(self.tag(text), re.DOTALL)
+
+    @cached_property
+    def has_formulas(self) -> bool:
+        return bool(self.pattern(rb"<~f[\s>/]").search(self.xml, self._start, self._end))
+
+    @cached_property
+    def _values(self) -> int:
+        return self.xml.count(self.tag(b"</~c>"))
+
+    def merges(self) -> list[Merge]:
+        tags = self.pattern(rb"<~mergeCell\s[^>]*").findall(self.xml, self._end)
+        ranges = (_REFERENCE.findall(tag) for tag in tags)
+        return [
+            Merge(int(ends[0][1]), column_number(ends[0][0]), int(ends[1][1]), column_number(ends[1][0]))
+            for ends in ranges
+            if len(ends) == 2
+        ]
+
+    def hidden_columns(self) -> set[int]:
+        hidden: set[int] = set()
+        for column in map(attributes, self.pattern(rb"<~col\s[^>]*").findall(self.xml, 0, self._start)):
+            if _is_hidden(column, b"width"):
+                hidden.update(range(int(column[b"min"]), min(int(column[b"max"]), LAST_COLUMN) + 1))
+        return hidden
+
+    def hidden_rows(self) -> set[int]:
+        signs = (rb"""hidden=["'][1t]""", rb"""ht=["']0(?:\.0*)?["']""")
+        if not any(re.compile(sign).search(self.xml, self._start, self._end) for sign in signs):
+            return set()
+        hidden, number = set(), 0
+        # An empty row is skipped only if it has a number, since the next row may be counted from it.
+        for row in map(attributes, self.pattern(rb"<~row\b(?! r=[^>]*/>)[^>]*").findall(self.xml)):
+            number = int(row.get(b"r", number + 1))
+            if _is_hidden(row, b"ht"):
+                hidden.add(number)
+        return hidden
+
+    def shared_text(self, sizes: list[int], allowed: int) -> int:
+        """No less than the text that the cells take from the shared strings, of which each gets a copy."""
+        if (at_most := max(sizes, default=0) * self._values) <= allowed // 4:
+            return at_most
+        used = self.pattern(rb"""t=["']s["'][^>]*>\s*<~v>\s*(\d+)""").findall(self.xml)
+        return sum(map(sizes.__getitem__, map(int, used)))
+
+    def fitted(self, xml: bytes, allowance: Allowance) -> tuple[bytes, Renumbering | None]:
+        """calamine fills the whole rectangle around the values, so far-off ones are first brought near."""
+        if self._values > allowance.cells:
+            allowance.spend(cells=self._values)
+        if self._fits_in(min(allowance.cells, 3 * self._values + MOST_EMPTY_PLACES)):
+            return xml, None
+        return self._renumbered(xml, allowance)
+
+    def _fits_in(self, places: int) -> bool:
+        last_value = max(self.xml.rfind(self.tag(b"</~c>")), 0)
+        last_row = self.pattern(rb"<~row\b[^>]*").match(
+            self.xml, self.xml.rfind(self.tag(b"<~row"), 0, last_value)
+        )
+        if not last_row:
+            return True
+        height = int(attributes(last_row[0]).get(b"r", 0)) or self.xml.count(self.tag(b"<~row"))
+        first_too_far = column_letter(min(places // height, LAST_COLUMN) + 1).encode()
+        far_value = rb"""r=["']%s\d+["'][^>/]*>""" % _letters_from(first_too_far)
+        return not re.compile(far_value).search(self.xml, self._start, last_value)
+
+    def _renumbered(self, xml: bytes, allowance: Allowance) -> tuple[bytes, Renumbering]:
+        filled = self.pattern(rb"""<~c\b([^>]*?)\sr=["']([A-Z]+)(\d+)["']([^>/]*>.*?</~c>)""")
+        cells = filled.findall(xml)
+        if len(cells) != self._values:
+            raise Unreadable("damaged")
+        rows = sorted({cell[2] for cell in cells}, key=int)
+        columns = sorted({cell[1] for cell in cells}, key=column_number)
+        if len(rows) * len(columns) > allowance.cells:
+            allowance.spend(cells=len(rows) * len(columns))
+        new_rows = dict(zip(rows, count(1)))
+        new_columns = {old: column_letter(new).encode() for new, old in enumerate(columns, 1)}
+        template = self.tag(b'<~c%s r="%s%d"%s')
+        moved = (template % (a, new_columns[column], new_rows[row], b) for a, column, row, b in cells)
+        sheet = self.tag(b"<~worksheet><~sheetData><~row>%s</~row></~sheetData></~worksheet>")
+        return sheet % b"".join(moved), Renumbering(list(map(int, rows)), list(map(column_number, columns)))
+
+
+def _is_hidden(row_or_column: dict[bytes, bytes], size: bytes) -> bool:
+    return row_or_column.get(b"hidden") in (b"1", b"true") or float(row_or_column.get(size) or 1) == 0
+
+
+def _letters_from(first: bytes) -> bytes:
+    """A pattern for the letters of this column and of every later one."""
+    choices = [first, b"[A-Z]{%d,}" % (len(first) + 1)]
+    for index, letter in enumerate(first):
+        if letter < ord("Z"):
+            choices.append(b"%s[%c-Z][A-Z]{%d}" % (first[:index], letter + 1, len(first) - index - 1))
+    return b"(?:%s)" % b"|".join(choices)

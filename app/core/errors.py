@@ -64,6 +64,7 @@ UNAUTHENTICATED = Fault("UNAUTHENTICATED", N_("Sign in, or send a valid API toke
 PERMISSION_DENIED = Fault(
     "PERMISSION_DENIED", N_("You need the permission {permission}. Ask an administrator for it."), 403
 )
+IMPORT_PERMISSION_DENIED = Fault("IMPORT_PERMISSION_DENIED", PERMISSION_DENIED.message, 403)
 NOT_FOUND = Fault("NOT_FOUND", N_("This does not exist, or is not yours to see."), 404)
 INVALID_VALUE = Fault("INVALID_REQUEST", N_("The value of {field} cannot be used: {problem}"))
 RATE_LIMITED = Fault("RATE_LIMITED", N_("Too many requests. Try again in {retryAfter} seconds."), 429)

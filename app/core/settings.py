@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
@@ -32,6 +32,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=variable_name):
     host: str = "127.0.0.1"
     port: Annotated[int, Meta(ge=0, le=65535)] = 8000
     timezone: str = "UTC"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
     pool_size: Annotated[int, Meta(ge=2)] = 10
 
     max_rows: Annotated[int, Meta(ge=1, le=100_000)] = 1000

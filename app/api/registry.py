@@ -1,0 +1,5 @@
+"""Every JSON route."""
+
+from app.http.routing import Router
+
+ROUTERS: list[Router] = []

@@ -1,0 +1,49 @@
+"""The Procfile's three commands."""
+
+import asyncio
+
+import click
+import uvloop
+
+from app.cli.environment import load_settings
+from app.cli.services import call_service
+from app.core.runtime import Runtime
+from app.core.settings import Settings
+from app.core.telemetry import configure_logging
+from db import migrations
+
+
+@click.command()
+def migrate() -> None:
+    """Bring the database's schema up to this version."""
+
+    async def apply(runtime: Runtime) -> list[str]:
+        async with runtime.connection() as db:
+            return await migrations.migrate(db)
+
+    applied = call_service(load_settings(), apply, any_schema=True)
+    click.echo("\n".join(f"Applied {name}" for name in applied) or "The schema is up to date.")
+
+
+@click.command()
+def web() -> None:
+    """Serve the API and the pages."""
+    from app.server import serve
+
+    serve(_checked_settings())
+
+
+@click.command()
+def worker() -> None:
+    """Run imports and SAP transfers. Start as many as you need."""
+    from jobs.worker import work
+
+    uvloop.run(work(_checked_settings()))
+
+
+def _checked_settings() -> Settings:
+    """Refuses to start on a schema that is not this version's."""
+    settings = load_settings()
+    call_service(settings, lambda _runtime: asyncio.sleep(0))
+    configure_logging(settings.log_level)
+    return settings

@@ -1,0 +1,66 @@
+"""Who may do what."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+
+class Role(StrEnum):
+    ADMINISTRATOR = "Administrator"
+    ROBOT_MANAGER = "RobotManagerRLE"
+    SUPPLY_CHAIN = "SupplyChain"
+    SALES = "Sales"
+    FINANCE = "Finance"
+    PLANNER = "Planner"
+    APPROVER = "Approver"
+    DELIVERY = "Delivery"
+
+
+class Permission(StrEnum):
+    READ = "read"
+    ADMINISTER = "administer"
+    CHANGE_LEDGER = "ledger:change"
+    PLAN = "sap:plan"
+    APPROVE = "sap:approve"
+
+    IMPORT = "robot-manager:import:bulk"
+    ALL_BATCHES = "robot-manager:import:all-batches"
+    # Each of these lets a user import, update and delete that type, and see its personal fields.
+    IMPORT_PURCHASE_ORDER = "robot-manager:import:purchase-order"
+    IMPORT_ROBOT_UNIT = "robot-manager:import:robot-unit"
+    IMPORT_ANY_STAGE = "robot-manager:import:robot-unit:any-stage"
+    IMPORT_MODEL = "robot-manager:import:master-model"
+    IMPORT_SKU = "robot-manager:import:master-sku"
+    IMPORT_SUPPLIER = "robot-manager:import:master-supplier"
+    IMPORT_CUSTOMER = "robot-manager:import:master-customer"
+    IMPORT_LOCATION = "robot-manager:import:master-location"
+    IMPORT_SERVICE_TICKET = "robot-manager:import:service-ticket"
+    IMPORT_LICENSE_SN = "robot-manager:import:license-sn"
+    IMPORT_WORK_ORDER = "robot-manager:import:work-order"
+
+    @property
+    def is_about_imports(self) -> bool:
+        return self.startswith("robot-manager:import:")
+
+
+# An Administrator holds every permission, those that are not listed included.
+HOLDERS: dict[Permission, set[Role]] = {
+    Permission.READ: set(Role),
+    Permission.CHANGE_LEDGER: {Role.DELIVERY},
+    Permission.PLAN: {Role.PLANNER},
+    Permission.APPROVE: {Role.APPROVER},
+    Permission.IMPORT: {Role.ROBOT_MANAGER, Role.SUPPLY_CHAIN, Role.SALES, Role.PLANNER, Role.DELIVERY},
+    Permission.IMPORT_PURCHASE_ORDER: {Role.ROBOT_MANAGER, Role.SUPPLY_CHAIN},
+    Permission.IMPORT_ROBOT_UNIT: {Role.ROBOT_MANAGER},
+    Permission.IMPORT_MODEL: {Role.ROBOT_MANAGER},
+    Permission.IMPORT_SKU: {Role.ROBOT_MANAGER},
+    Permission.IMPORT_LOCATION: {Role.ROBOT_MANAGER},
+    Permission.IMPORT_SUPPLIER: {Role.ROBOT_MANAGER, Role.SUPPLY_CHAIN},
+    Permission.IMPORT_CUSTOMER: {Role.ROBOT_MANAGER, Role.SALES},
+    Permission.IMPORT_SERVICE_TICKET: {Role.ROBOT_MANAGER, Role.SALES},
+    Permission.IMPORT_LICENSE_SN: {Role.DELIVERY},
+    Permission.IMPORT_WORK_ORDER: {Role.PLANNER},
+}
+
+
+def allows(roles: Iterable[str], permission: Permission) -> bool:
+    return any(role == Role.ADMINISTRATOR or role in HOLDERS.get(permission, ()) for role in roles)

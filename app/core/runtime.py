@@ -1,0 +1,45 @@
+"""What a process holds open, and every service is given."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import dataclass
+
+from app.core.crypto import Keyring
+from app.core.settings import Settings
+from app.core.tasks import Doorbell
+from db.pool import Connection, Pool, create_pool
+
+ACQUIRE_SECONDS = 10
+CLOSE_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Runtime:
+    settings: Settings
+    pool: Pool
+    doorbell: Doorbell
+    keyring: Keyring
+
+    def connection(self) -> AbstractAsyncContextManager[Connection]:
+        """Never ask for a second while holding one: with the pool full, everyone would wait."""
+        return self.pool.acquire(timeout=ACQUIRE_SECONDS)
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Connection]:
+        async with self.connection() as db, db.transaction():
+            yield db
+
+
+@asynccontextmanager
+async def open_runtime(settings: Settings, pool_size: int | None = None) -> AsyncIterator[Runtime]:
+    keyring = Keyring(settings.secret_key, *filter(None, [settings.old_secret_key]))
+    doorbell = Doorbell(settings)
+    pool = await create_pool(settings.database_url, pool_size or settings.pool_size)
+    try:
+        yield Runtime(settings, pool, doorbell, keyring)
+    finally:
+        await doorbell.close()
+        # Cancelling a graceful close terminates the connections.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(pool.close(), CLOSE_SECONDS)

@@ -1,0 +1,106 @@
+"""From a request's text to the types that its route declares. Every refusal names the field."""
+
+import re
+from collections.abc import AsyncGenerator, Iterator, Mapping
+from typing import Any, TypeVar
+
+import msgspec
+from starlette.requests import Request
+
+from app.core.errors import INVALID_VALUE, Fault, Refusal
+from app.core.i18n import N_
+
+Decoded = TypeVar("Decoded")
+
+MAX_JSON_BYTES = 4 * 1024 * 1024
+
+BODY_TOO_LARGE = Fault("REQUEST_TOO_LARGE", N_("The request is larger than {limitMb} MB."), 413)
+
+
+def _invalid(reason: str, message: str) -> Fault:
+    return Fault(INVALID_VALUE.code, message, reason=reason)
+
+
+MALFORMED = _invalid("malformed", N_("The request's body is not valid JSON."))
+HAS_NUL = _invalid("nul", N_("{field} contains a NUL character, which cannot be stored."))
+MISSING = _invalid("missing", N_("{field} is required."))
+# msgspec says what is wrong in English prose only.
+EXPLANATIONS = {
+    r"missing required field `(?P<name>.*)`": MISSING,
+    r"unknown field `(?P<name>.*)`": _invalid("unknown", N_("{field} is not a field of this request.")),
+    r"length <= (?P<limit>\d+)": _invalid("too-long", N_("{field} is too long: the limit is {limit}.")),
+    r"length >= (?P<limit>\d+)": _invalid("too-short", N_("{field} is too short: the least is {limit}.")),
+    r"^Expected \S+ <= (?P<limit>\S+)": _invalid("too-large", N_("{field} must be at most {limit}.")),
+    r"^Expected \S+ >= (?P<limit>\S+)": _invalid("too-small", N_("{field} must be at least {limit}.")),
+    r"^Invalid enum value": _invalid("not-a-choice", N_("{field} is not one of the allowed values.")),
+    r"^Expected `(?P<expected>[^`]*)`, got": _invalid("type", N_("{field} must be of type {expected}.")),
+    r"": _invalid("form", N_("{field} does not have the expected form.")),
+}
+
+
+async def read_json(request: Request, shape: type[Decoded]) -> Decoded:
+    too_large = BODY_TOO_LARGE(limitMb=MAX_JSON_BYTES >> 20)
+    body = (
+        b"".join([chunk async for chunk in limited_stream(request, MAX_JSON_BYTES, too_large)]).strip()
+        or b"{}"
+    )
+    try:
+        decoded = msgspec.json.decode(body, type=shape)
+    except msgspec.ValidationError as error:
+        raise _explain(error) from None
+    except (ValueError, RecursionError):
+        raise MALFORMED(field="body") from None
+    if rb"\u0000" in body:
+        _refuse_nul(msgspec.to_builtins(decoded))
+    return decoded
+
+
+def read_strings(strings: Mapping[str, str], shape: type[Decoded]) -> Decoded:
+    """A query string or a form, in which a blank means that nothing was given."""
+    given = {name: value for name, value in strings.items() if value != ""}
+    _refuse_nul(given)
+    try:
+        return msgspec.convert(given, shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise _explain(error) from None
+
+
+async def limited_stream(request: Request, limit: int, refusal: Refusal) -> AsyncGenerator[bytes, None]:
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise refusal
+    received = 0
+    async for chunk in request.stream():
+        received += len(chunk)
+        if received > limit:
+            raise refusal
+        yield chunk
+
+
+def _explain(error: msgspec.ValidationError) -> Refusal:
+    problem, _, place = str(error).partition(" - at `")
+    found, fault = next(
+        (found, fault)
+        for text, fault in EXPLANATIONS.items()
+        if (found := re.search(text, problem, re.DOTALL))
+    )
+    params = found.groupdict()
+    field = f"{place.rpartition('$')[2].rstrip('`')}.{params.pop('name', '')}".strip(".")
+    return fault(field=field[:200] or "body", **params)
+
+
+def _refuse_nul(value: object) -> None:
+    for field, text in _texts(value, ""):
+        if "\0" in text:
+            raise HAS_NUL(field=field.lstrip(".").replace("\0", "")[:200])
+
+
+def _texts(value: Any, path: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict):
+        for name, item in value.items():
+            yield f"{path}.{name}", str(name)
+            yield from _texts(item, f"{path}.{name}")
+    elif isinstance(value, list | tuple):
+        for index, item in enumerate(value):
+            yield from _texts(item, f"{path}[{index}]")

@@ -1,0 +1,129 @@
+"""A route declares its types once, in its handler's signature. Decoding and OpenAPI derive from it.
+
+A handler takes a `Call`, then any of: its path's parameters (in snake_case), `query` (a struct), `body`
+(a struct, from JSON). It returns what is to be sent as JSON, `None` for 204, an `Accepted` for 202, or a
+`Response`.
+"""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar, get_type_hints
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from app.core.errors import NOT_FOUND
+from app.core.permissions import Permission
+from app.http.authentication import authenticate
+from app.http.call import Call
+from app.http.decoding import read_json, read_strings
+from app.http.responses import JsonResponse, success
+
+Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
+
+
+@dataclass(frozen=True)
+class Accepted:
+    """Work that goes on after the answer, and where to follow it."""
+
+    data: Any
+    location: str
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    method: str
+    path: str
+    handler: Callable[..., Awaitable[Any]]
+    # Checked before anything is decoded. The service checks it again, with whatever else it needs.
+    permission: Permission
+    status: int
+    tag: str
+    wrapped: bool
+
+    @cached_property
+    def types(self) -> dict[str, Any]:
+        return get_type_hints(self.handler, include_extras=True)
+
+    @cached_property
+    def path_parameters(self) -> dict[str, str]:
+        """The handler's name for each of the path's."""
+        names = re.findall(r"\{(\w+)", self.path)
+        return {name: re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), name) for name in names}
+
+    async def respond(self, request: Request) -> Response:
+        call = Call(request, await authenticate(request))
+        call.actor.require(self.permission)
+        return self._encode(request, await self.handler(call, **await self.arguments(request)))
+
+    async def arguments(self, request: Request) -> dict[str, Any]:
+        arguments = {
+            argument: _path_value(name, request.path_params[name], self.types[argument])
+            for name, argument in self.path_parameters.items()
+        }
+        if "query" in self.types:
+            arguments["query"] = read_strings(request.query_params, self.types["query"])
+        if "body" in self.types:
+            arguments["body"] = await read_json(request, self.types["body"])
+        return arguments
+
+    def _encode(self, request: Request, result: Any) -> Response:
+        if isinstance(result, Response):
+            return result
+        if result is None:
+            return Response(status_code=204)
+        status, headers = self.status, {}
+        if isinstance(result, Accepted):
+            result, status, headers = result.data, 202, {"Location": result.location}
+        return JsonResponse(success(request, result) if self.wrapped else result, status, headers)
+
+
+def _path_value(name: str, text: str, shape: Any) -> Any:
+    if "\0" in text:
+        raise NOT_FOUND(field=name)
+    try:
+        return msgspec.convert(text, shape, strict=False)
+    except msgspec.ValidationError:
+        raise NOT_FOUND(field=name) from None
+
+
+@dataclass(frozen=True)
+class Router:
+    prefix: str
+    tag: str
+    # Whether answers come as {success, data, …}.
+    wrapped: bool = False
+    endpoints: list[Endpoint] = field(default_factory=list)
+
+    def add(
+        self, method: str, path: str, permission: Permission, status: int = 200
+    ) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            self.endpoints.append(
+                Endpoint(method, self.prefix + path, handler, permission, status, self.tag, self.wrapped)
+            )
+            return handler
+
+        return register
+
+    def get(self, path: str, permission: Permission) -> Callable[[Handler], Handler]:
+        return self.add("GET", path, permission)
+
+    def post(self, path: str, permission: Permission, status: int = 200) -> Callable[[Handler], Handler]:
+        return self.add("POST", path, permission, status)
+
+    def put(self, path: str, permission: Permission) -> Callable[[Handler], Handler]:
+        return self.add("PUT", path, permission)
+
+    def patch(self, path: str, permission: Permission) -> Callable[[Handler], Handler]:
+        return self.add("PATCH", path, permission)
+
+    def delete(self, path: str, permission: Permission) -> Callable[[Handler], Handler]:
+        return self.add("DELETE", path, permission)
+
+    def routes(self) -> list[Route]:
+        return [Route(each.path, each.respond, methods=[each.method]) for each in self.endpoints]

@@ -1,0 +1,62 @@
+"""Connections to PostgreSQL."""
+
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import asyncpg
+import msgspec
+
+if TYPE_CHECKING:
+    Connection: TypeAlias = asyncpg.Connection[Any] | asyncpg.pool.PoolConnectionProxy[Any]
+    Pool: TypeAlias = asyncpg.Pool[Any]
+else:
+    Connection, Pool = asyncpg.Connection, asyncpg.Pool
+
+CONNECT_SECONDS = 3
+
+# The server is down, restarting or full, or it ended this session.
+UNAVAILABLE = (
+    OSError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.InsufficientResourcesError,
+    asyncpg.IdleInTransactionSessionTimeoutError,
+)
+# The same work may well succeed when it is tried again.
+TRANSIENT = (*UNAVAILABLE, asyncpg.TransactionRollbackError, asyncpg.LockNotAvailableError)
+
+SESSION_SETTINGS = {
+    "application_name": "weighbridge",
+    "timezone": "UTC",
+    # Compiling a plan takes longer than any of our queries runs.
+    "jit": "off",
+    # A frozen process must not keep its locks for ever.
+    "idle_in_transaction_session_timeout": "120s",
+}
+
+
+async def create_pool(url: str, size: int) -> Pool:
+    """Connects on demand, so the pool outlives a restart of the server."""
+    return await asyncpg.create_pool(
+        url,
+        min_size=0,
+        max_size=size,
+        timeout=CONNECT_SECONDS,
+        server_settings=SESSION_SETTINGS,
+        init=_use_msgspec_for_json,
+    )
+
+
+async def _use_msgspec_for_json(db: Connection) -> None:
+    await db.set_type_codec(
+        "json", schema="pg_catalog", format="binary", encoder=msgspec.json.encode, decoder=msgspec.json.decode
+    )
+    # Binary jsonb is a version byte and then the text.
+    await db.set_type_codec(
+        "jsonb",
+        schema="pg_catalog",
+        format="binary",
+        encoder=lambda value: b"\x01" + msgspec.json.encode(value),
+        decoder=lambda data: msgspec.json.decode(data[1:]),
+    )

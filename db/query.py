@@ -1,0 +1,80 @@
+"""Binds a typed signature in db/queries/SUBJECT.py to the statement of that name in sql/queries/SUBJECT.sql.
+
+The return type decides what is fetched: nothing for `None`, every row for a list, otherwise the first row
+or None. A row becomes a struct by column name, stays an `asyncpg.Record`, or is its first column's value.
+"""
+
+import inspect
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cache, wraps
+from importlib.resources import files
+from operator import attrgetter
+from types import SimpleNamespace, UnionType
+from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
+
+import asyncpg
+import msgspec
+
+Signature = TypeVar("Signature", bound=Callable[..., Awaitable[Any]])
+
+NAME_LINE = re.compile(r"^-- name: (\w+)\n", re.MULTILINE)
+PARAMETER = re.compile(r"\$([a-z_]\w*(?:\.\w+)*)")
+RELATION = "{relation}"
+
+
+class Row(msgspec.Struct, rename="camel"):
+    """Columns are snake_case, and JSON is camelCase."""
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    parameters: tuple[str, ...]
+
+    def on(self, relation: str) -> str:
+        return self.text.replace(RELATION, '"' + relation.replace('"', '""') + '"')
+
+
+@cache
+def statements(subject: str) -> dict[str, Statement]:
+    _, *parts = NAME_LINE.split((files("sql") / "queries" / f"{subject}.sql").read_text(encoding="utf-8"))
+    return {name: _number_parameters(text) for name, text in zip(parts[::2], parts[1::2], strict=True)}
+
+
+def _number_parameters(text: str) -> Statement:
+    names = tuple(dict.fromkeys(PARAMETER.findall(text)))
+    return Statement(PARAMETER.sub(lambda found: f"${names.index(found[1]) + 1}", text), names)
+
+
+def query(declared: Signature) -> Signature:
+    statement = statements(declared.__module__.rpartition(".")[2])[declared.__name__]
+    signature = inspect.signature(declared)
+    if unknown := {name.partition(".")[0] for name in statement.parameters} - set(signature.parameters):
+        raise TypeError(f"{declared.__name__} lacks the parameters {unknown}")
+    getters = [attrgetter(name) for name in statement.parameters]
+    returns = get_type_hints(declared)["return"]
+    many = get_origin(returns) is list
+    shape = _shaper(get_args(returns)[0] if many or isinstance(returns, UnionType) else returns)
+
+    @wraps(declared)
+    async def run(*args: Any, **kwargs: Any) -> Any:
+        bound = signature.bind(*args, **kwargs)
+        bound.apply_defaults()
+        given = SimpleNamespace(**bound.arguments)
+        text = statement.on(given.relation) if RELATION in statement.text else statement.text
+        rows = await given.db.fetch(text, *(get(given) for get in getters))
+        if many:
+            return [shape(row) for row in rows]
+        return shape(rows[0]) if rows and returns is not type(None) else None
+
+    return cast(Signature, run)
+
+
+def _shaper(row_type: Any) -> Callable[[asyncpg.Record], Any]:
+    if row_type is asyncpg.Record:
+        return lambda row: row
+    if inspect.isclass(row_type) and issubclass(row_type, msgspec.Struct):
+        return lambda row: msgspec.convert(SimpleNamespace(**row), row_type, from_attributes=True)
+    return lambda row: row[0]

@@ -1,0 +1,57 @@
+"""The worker process."""
+
+import asyncio
+import signal
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from app.core.runtime import open_runtime
+from app.core.settings import Settings
+from app.core.telemetry import cause_of, log
+from db.pool import TRANSIENT
+from jobs.listener import listen
+from jobs.recovery import recover_stale
+from jobs.registry import CHORES, KINDS
+from jobs.runner import Runner
+
+GRACE_SECONDS = 3
+# The longest that a task waits unseen when Redis is down.
+SWEEP_SECONDS = 1
+
+
+async def work(settings: Settings) -> None:
+    stop = asyncio.Event()
+    for request in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(request, stop.set)
+
+    # Each task has a connection for its work and one for its heartbeat.
+    async with open_runtime(settings, 2 * settings.worker_jobs + 2) as runtime, asyncio.TaskGroup() as group:
+        runner = Runner(runtime, KINDS)
+        loops = [
+            listen(runner),
+            _repeat("recovery", partial(_sweep, runner), min(SWEEP_SECONDS, settings.stale_seconds / 2)),
+            *(_repeat(chore.name, partial(chore.run, runtime), chore.seconds(settings)) for chore in CHORES),
+        ]
+        running = [group.create_task(loop) for loop in loops]
+        log.info("worker_started")
+        await stop.wait()
+        await runner.stop(GRACE_SECONDS)
+        for loop in running:
+            loop.cancel()
+    log.info("worker_stopped")
+
+
+async def _sweep(runner: Runner) -> None:
+    await recover_stale(runner.runtime, runner.kinds)
+    await runner.start_waiting()
+
+
+async def _repeat(name: str, one_pass: Callable[[], Awaitable[object]], seconds: float) -> None:
+    while True:
+        try:
+            await one_pass()
+        except TRANSIENT as error:
+            log.warning("database_unavailable", chore=name, **cause_of(error))
+        except Exception:
+            log.exception("chore_failed", chore=name)
+        await asyncio.sleep(seconds)

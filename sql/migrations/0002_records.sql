@@ -1,0 +1,142 @@
+-- Each importer has a view of its live records, in its own field names.
+
+CREATE TABLE models (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    organization_id uuid NOT NULL REFERENCES organizations,
+    code text NOT NULL,
+    name text NOT NULL,
+    description text,
+    deleted_at timestamptz
+);
+CREATE UNIQUE INDEX models_code_unique ON models (organization_id, fold(code)) WHERE deleted_at IS NULL;
+CREATE INDEX models_by_name ON models (organization_id, fold(name)) WHERE deleted_at IS NULL;
+CREATE INDEX models_in_order ON models (organization_id, id) WHERE deleted_at IS NULL;
+
+CREATE VIEW model_records AS
+SELECT id, organization_id, fold(code) AS lookup_key, code, name, description
+FROM models WHERE deleted_at IS NULL;
+
+CREATE TABLE skus (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    organization_id uuid NOT NULL REFERENCES organizations,
+    code text NOT NULL,
+    name text NOT NULL,
+    model_id bigint NOT NULL REFERENCES models,
+    list_price numeric(18, 4) CONSTRAINT list_price_not_negative CHECK (list_price >= 0),
+    currency_code text,
+    deleted_at timestamptz
+);
+CREATE UNIQUE INDEX skus_code_unique ON skus (organization_id, fold(code)) WHERE deleted_at IS NULL;
+CREATE INDEX skus_by_name ON skus (organization_id, fold(name)) WHERE deleted_at IS NULL;
+CREATE INDEX skus_in_order ON skus (organization_id, id) WHERE deleted_at IS NULL;
+CREATE INDEX skus_by_model ON skus (model_id);
+
+CREATE VIEW sku_records AS
+SELECT id, organization_id, fold(code) AS lookup_key, code, name,
+    (SELECT code FROM models WHERE id = model_id) AS "modelCode",
+    list_price AS "listPrice", currency_code AS "currencyCode"
+FROM skus WHERE deleted_at IS NULL;
+
+CREATE TABLE suppliers (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    organization_id uuid NOT NULL REFERENCES organizations,
+    code text NOT NULL,
+    name text NOT NULL,
+    country_code text,
+    address text,
+    contact_name text,
+    email text,
+    phone text,
+    tax_id text,
+    deleted_at timestamptz
+);
+CREATE UNIQUE INDEX suppliers_code_unique ON suppliers (organization_id, fold(code)) WHERE deleted_at IS NULL;
+CREATE INDEX suppliers_by_name ON suppliers (organization_id, fold(name)) WHERE deleted_at IS NULL;
+CREATE INDEX suppliers_in_order ON suppliers (organization_id, id) WHERE deleted_at IS NULL;
+
+CREATE VIEW supplier_records AS
+SELECT id, organization_id, fold(code) AS lookup_key, code, name, country_code AS "countryCode", address,
+    contact_name AS "contactName", email, phone, tax_id AS "taxId"
+FROM suppliers WHERE deleted_at IS NULL;
+
+CREATE TABLE customers (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    organization_id uuid NOT NULL REFERENCES organizations,
+    code text NOT NULL,
+    name text NOT NULL,
+    country_code text,
+    address text,
+    contact_name text,
+    email text,
+    phone text,
+    tax_id text,
+    deleted_at timestamptz
+);
+CREATE UNIQUE INDEX customers_code_unique ON customers (organization_id, fold(code)) WHERE deleted_at IS NULL;
+CREATE INDEX customers_by_name ON customers (organization_id, fold(name)) WHERE deleted_at IS NULL;
+CREATE INDEX customers_in_order ON customers (organization_id, id) WHERE deleted_at IS NULL;
+
+CREATE VIEW customer_records AS
+SELECT id, organization_id, fold(code) AS lookup_key, code, name, country_code AS "countryCode", address,
+    contact_name AS "contactName", email, phone, tax_id AS "taxId"
+FROM customers WHERE deleted_at IS NULL;
+
+CREATE TABLE locations (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    organization_id uuid NOT NULL REFERENCES organizations,
+    code text NOT NULL,
+    name text NOT NULL,
+    type text NOT NULL,
+    address text,
+    country_code text,
+    deleted_at timestamptz
+);
+CREATE UNIQUE INDEX locations_code_unique ON locations (organization_id, fold(code)) WHERE deleted_at IS NULL;
+CREATE INDEX locations_by_name ON locations (organization_id, fold(name)) WHERE deleted_at IS NULL;
+CREATE INDEX locations_in_order ON locations (organization_id, id) WHERE deleted_at IS NULL;
+
+CREATE VIEW location_records AS
+SELECT id, organization_id, fold(code) AS lookup_key, code, name, type, address, country_code AS "countryCode"
+FROM locations WHERE deleted_at IS NULL;
+
+CREATE TABLE purchase_orders (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    organization_id uuid NOT NULL,
+    po_no text NOT NULL,
+    supplier_id bigint NOT NULL REFERENCES suppliers,
+    currency_code text NOT NULL,
+    status text NOT NULL DEFAULT 'DRAFT' CONSTRAINT order_status_known CHECK (status IN ('DRAFT', 'PUBLISHED')),
+    deleted_at timestamptz
+);
+CREATE UNIQUE INDEX purchase_orders_number_unique ON purchase_orders (organization_id, fold(po_no))
+    WHERE deleted_at IS NULL;
+CREATE INDEX purchase_orders_by_supplier ON purchase_orders (supplier_id);
+
+CREATE TABLE purchase_order_lines (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    -- Repeated from the order, so that a page of lines is one index scan.
+    organization_id uuid NOT NULL,
+    order_id bigint NOT NULL REFERENCES purchase_orders,
+    line_no integer NOT NULL,
+    sku_id bigint NOT NULL REFERENCES skus,
+    quantity integer NOT NULL CONSTRAINT quantity_positive CHECK (quantity > 0),
+    unit_price numeric(18, 4) NOT NULL CONSTRAINT unit_price_not_negative CHECK (unit_price >= 0),
+    expected_date date,
+    note text,
+    deleted_at timestamptz
+);
+CREATE UNIQUE INDEX purchase_order_lines_number_unique ON purchase_order_lines (order_id, line_no)
+    WHERE deleted_at IS NULL;
+CREATE INDEX purchase_order_lines_by_sku ON purchase_order_lines (sku_id);
+CREATE INDEX purchase_order_lines_in_order ON purchase_order_lines (organization_id, id) WHERE deleted_at IS NULL;
+
+CREATE VIEW purchase_order_records AS
+SELECT line.id, line.organization_id, fold(po.po_no) AS lookup_key, po.po_no AS "poNo",
+    (SELECT code FROM suppliers WHERE id = po.supplier_id) AS "supplierCode",
+    po.currency_code AS "currencyCode", line.line_no AS "lineNo",
+    (SELECT code FROM skus WHERE id = line.sku_id) AS "skuCode",
+    line.quantity, line.unit_price AS "unitPrice", line.expected_date AS "expectedDate", line.note,
+    po.status
+FROM purchase_order_lines line
+JOIN purchase_orders po ON po.id = line.order_id AND po.organization_id = line.organization_id
+WHERE line.deleted_at IS NULL AND po.deleted_at IS NULL;

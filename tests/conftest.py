@@ -1,0 +1,55 @@
+from contextlib import ExitStack, closing
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from app.local.servers import Postgres, Redis
+from tests.support.databases import Databases
+from tests.support.site import Site
+
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def postgres(tmp_path_factory):
+    with Postgres(tmp_path_factory.mktemp("postgres"), durable=False) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis(tmp_path_factory):
+    with Redis(tmp_path_factory.mktemp("redis")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def databases(postgres):
+    return Databases(postgres)
+
+
+@pytest.fixture(scope="session")
+def site(databases, redis, tmp_path_factory):
+    """One web process and one worker with default settings, shared by every test that can share."""
+    with closing(Site(databases.migrated(), redis.url, tmp_path_factory.mktemp("site"))) as shared:
+        shared.start_worker()
+        shared.start_web()
+        yield shared
+
+
+@pytest.fixture
+def org(site):
+    return site.organization()
+
+
+@pytest.fixture
+def new_site(databases, redis, tmp_path_factory):
+    """Makes a site with no process started, for tests that kill things or need other settings."""
+    with ExitStack() as sites:
+
+        def make(database_url=None, redis_url=redis.url, **settings):
+            directory = tmp_path_factory.mktemp("site")
+            made = Site(database_url or databases.migrated(), redis_url, directory, **settings)
+            return sites.enter_context(closing(made))
+
+        yield make

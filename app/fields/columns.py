@@ -1,0 +1,78 @@
+"""Which field a column's header names."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+
+from app.core.i18n import LOCALES, translate
+from app.fields.base import Field
+from app.fields.suggestions import near_matches
+from app.sheets.headers import normalise_header
+
+_LONGEST = 200
+_BOUNDARY = re.compile(
+    r"[\n\r/|()\[\]{}【】〔〕<>:;,]| - |(?<=[A-Za-z.])\s*(?=[一-鿿])|(?<=[一-鿿])\s*(?=[A-Za-z])"
+)
+# Remarks that say how to fill a column in. A unit, a currency or a date order would change its meaning.
+_REMARK = re.compile(
+    r"required|mandatory|optional|requiredfield|ifany|text|number|date|yn|yesno|yyyymmdd(?:hhmm(?:ss)?)?"
+    r"|[必选選可]填项?|可选|非必填|必须|必需|文本|数字|日期|是否|年月日|pflichtfeld|obligatoire|facultatif"
+)
+_TRAILING_REMARK = re.compile(r"(?:required|mandatory|optional|非?必填项?|选填项?)$")
+
+
+def _spellings(field: Field) -> list[str]:
+    return [field.name, *(translate(field.label, locale) for locale in LOCALES), *field.aliases]
+
+
+def known_headers(fields: Iterable[Field]) -> dict[str, str]:
+    """Field names by normalised header."""
+    known: dict[str, str] = {}
+    for field in fields:
+        for spelling in _spellings(field):
+            if (owner := known.setdefault(normalise_header(spelling), field.name)) != field.name:
+                raise ValueError(f"The header {spelling!r} would name both {owner} and {field.name}")
+    return known
+
+
+def match_header(header: str, known: Mapping[str, str]) -> str | None:
+    """The field that a header names, if all else in it is a harmless remark or the same name again."""
+    if len(header) > _LONGEST:
+        return None
+    if name := known.get(normalise_header(header)):
+        return name
+    if "%" in header or any(unicodedata.category(character) == "Sc" for character in header):
+        return None
+    pieces = map(normalise_header, _BOUNDARY.split(unicodedata.normalize("NFKC", header)))
+    names = _names_in([piece for piece in pieces if piece], known)
+    return names.pop() if names and len(names) == 1 else None
+
+
+def _names_in(pieces: list[str], known: Mapping[str, str]) -> set[str] | None:
+    """The fields that runs of pieces name, or None if some piece is neither a name nor a remark."""
+    names: set[str] = set()
+    while pieces:
+        for end in range(len(pieces), 0, -1):
+            run = "".join(pieces[:end])
+            if name := known.get(run) or known.get(_TRAILING_REMARK.sub("", run)):
+                names.add(name)
+            if name or _REMARK.fullmatch(run):
+                pieces = pieces[end:]
+                break
+        else:
+            return None
+    return names
+
+
+def near_fields(header: str, fields: Iterable[Field]) -> list[str]:
+    """The names of the fields that an unknown header may have meant, likeliest first."""
+    known = known_headers(fields)
+    key = normalise_header(header[:_LONGEST])
+    contained = [spelling for spelling in known if _overlaps(spelling, key)]
+    closest = sorted(contained, key=lambda spelling: abs(len(spelling) - len(key)))
+    return list(dict.fromkeys(known[spelling] for spelling in [*near_matches(key, known), *closest]))[:3]
+
+
+def _overlaps(one: str, other: str) -> bool:
+    shorter, longer = sorted((one, other), key=len)
+    return len(shorter) >= (4 if shorter.isascii() else 2) and shorter in longer

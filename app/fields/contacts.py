@@ -1,0 +1,116 @@
+"""Email addresses and phone numbers. Only their form is checked."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from app.core.i18n import N_
+from app.fields.base import STARS
+from app.fields.characters import DASHES
+from app.fields.reading import Conventions, Reading, Value, assumption, mismatch
+from app.fields.texts import Code, check_length
+from app.sheets.cells import Cell
+
+NOT_AN_EMAIL = mismatch(
+    "not_an_email", N_("“{value}” is not an email address. Write one such as name@example.com.")
+)
+SEVERAL_EMAILS = mismatch("several_emails", N_("“{value}” holds more than one email address. Keep one."))
+NOT_A_PHONE = mismatch(
+    "not_a_phone",
+    N_("“{value}” is not a phone number. Write its digits as text, such as +86 21 5550 0100 ext. 12."),
+)
+NAME_DROPPED = assumption(
+    "name_beside_email", N_("“{value}” has a name beside the address. Only the address was kept.")
+)
+PHONE_FROM_NUMBER = assumption(
+    "number_as_phone",
+    N_(
+        "{value} is stored as a number, which drops a leading 0 or +. "
+        "If it had one, format the column as text and enter it again."
+    ),
+)
+
+# A strict subset of what email-validator accepts, which takes thirty times as long.
+_ORDINARY_EMAIL = re.compile(
+    r"([A-Za-z0-9_+-]+(?:\.[A-Za-z0-9_+-]+)*)@((?:[A-Za-z0-9]+(?:-[A-Za-z0-9]+)*\.)+[A-Za-z]{2,})"
+)
+_ORDINARY_EMAIL_LENGTH = 64
+_NAMED_EMAIL = re.compile(r"([^<>]*)<([^<>]+)>")
+_PHONE = re.compile(r"(?:\(?\+)?[0-9 ()./-]+(?:(?:extension|ext\.?|x|#|转|分机号?)[ :]*[0-9]{1,6}\)?)?", re.I)
+_PHONE_SEPARATOR = re.compile(r" ?[,;、] ?| ?/ ?(?=\+)")
+_CHINESE_MOBILE = re.compile(r"1[3-9][0-9]{9}")
+
+
+def _ordinary_email(cell: Cell) -> str | None:
+    if (
+        type(cell) is str
+        and len(cell) <= _ORDINARY_EMAIL_LENGTH
+        and (found := _ORDINARY_EMAIL.fullmatch(cell))
+    ):
+        return f"{found[1]}@{found[2].lower()}"
+    return None
+
+
+def _unusual_email(text: str) -> str:
+    # Imported here because it is slow to load, and most files never need it.
+    from email_validator import EmailNotValidError, validate_email
+
+    try:
+        return validate_email(text, check_deliverability=False, test_environment=True).normalized
+    except EmailNotValidError:
+        raise NOT_AN_EMAIL() from None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Email(Code):
+    max_length: int = 254
+
+    expectation = N_("One email address, such as name@example.com.")
+
+    def _shortcut(self, conventions: Conventions) -> Callable[[Cell], Value]:
+        return _ordinary_email if self.max_length >= _ORDINARY_EMAIL_LENGTH else lambda cell: None
+
+    def _read(self, cell: Cell, reading: Reading) -> str:
+        if not isinstance(cell, str):
+            raise NOT_AN_EMAIL()
+        address = check_length(cell, self.max_length).rstrip(";, ")
+        if len(re.findall(r"@[^@.]+\.", address)) > 1:
+            raise SEVERAL_EMAILS()
+        if named := _NAMED_EMAIL.fullmatch(address):
+            address = named[2].strip()
+            if named[1]:
+                reading.warn(NAME_DROPPED)
+        address = re.sub("(?i)^mailto:", "", address)
+        return _ordinary_email(address) or _unusual_email(address)
+
+    def _mask(self, text: str) -> str:
+        if not (address := _ordinary_email(text)):
+            return STARS
+        name, _, domain = address.partition("@")
+        return f"{name[0] if len(name) >= 4 else ''}{STARS}@{domain}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Phone(Code):
+    """Kept as typed: without knowing its country, a number cannot be rewritten safely."""
+
+    expectation = N_("A phone number, as text, such as +86 21 5550 0100.")
+
+    def _shortcut(self, conventions: Conventions) -> Callable[[Cell], Value]:
+        return lambda cell: None
+
+    def _read(self, cell: Cell, reading: Reading) -> str:
+        # Typed without quotes, +86-21-5550 is a sum to a spreadsheet.
+        if isinstance(cell, int | float) and (cell < 0 or cell % 1):
+            raise NOT_A_PHONE()
+        text = super()._read(cell.translate(DASHES) if isinstance(cell, str) else cell, reading)
+        for number in _PHONE_SEPARATOR.split(text):
+            if number.startswith("-") or not _PHONE.fullmatch(number) or len(re.findall("[0-9]", number)) < 5:
+                raise NOT_A_PHONE()
+        if isinstance(cell, int | float) and not _CHINESE_MOBILE.fullmatch(text):
+            reading.warn(PHONE_FROM_NUMBER)
+        return text
+
+    def _mask(self, text: str) -> str:
+        digits = re.sub("[^0-9]", "", text)
+        return STARS + digits[-4:] if len(digits) >= 10 else STARS

@@ -1,0 +1,160 @@
+"""Calendar dates, and instants in time."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from app.core.errors import Refusal
+from app.core.i18n import N_
+from app.fields.base import Field
+from app.fields.clock_text import Clock, instant
+from app.fields.date_text import INCOMPLETE, looks_half_converted, read_date
+from app.fields.display import shown
+from app.fields.reading import Conventions, Reading, Value, assumption, mismatch
+from app.sheets.cells import Cell, FormattedNumber
+
+NUMBER_FOR_DATE = mismatch("number_for_date", N_("{value} is a number, not a date. Write it as 2026-03-04."))
+UNLIKELY_YEAR = mismatch(
+    "unlikely_year",
+    N_(
+        "The year of {value} cannot be right: the cell may hold a zero or a small number. "
+        "Enter the date again."
+    ),
+)
+SERIAL = assumption(
+    "serial_number", N_("{value} was read as a spreadsheet's day number, which is {assumed}.")
+)
+MAYBE_SWAPPED = assumption(
+    "maybe_swapped",
+    N_(
+        "The cell was read as {value}. The spreadsheet left other dates in this column as text, "
+        "so it may have swapped the day and month of this one. Check it."
+    ),
+)
+TIME_DROPPED = assumption(
+    "time_dropped", N_("“{value}” has a time of day. Only its date, {assumed}, was kept.")
+)
+MIDNIGHT = assumption("midnight", N_("“{value}” has no time of day, and was read as 00:00 in {zone}."))
+
+# Earlier dates are small numbers in a date format, and spreadsheets disagree about them.
+_FIRST_YEAR = 1905
+_SERIAL_EPOCH = datetime(1899, 12, 30)
+# 1970 to 2099. Any other number is likelier a year or a quantity.
+_SERIALS = range(25569, 73051)
+_BARE_NUMBER = re.compile(r"[0-9]{1,7}|[0-9]{5}[.,][0-9]{1,20}")
+_ISO_TIME = re.compile(r"20[0-9]{2}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?Z?")
+
+
+def _read_moment(cell: Cell, reading: Reading) -> tuple[date, Clock | None]:
+    if isinstance(cell, FormattedNumber):
+        cell = cell.value
+    if isinstance(cell, int | float):
+        cell = shown(cell)
+    if isinstance(cell, str):
+        day, clock = _read_serial(cell, reading) if _BARE_NUMBER.fullmatch(cell) else read_date(cell, reading)
+    elif isinstance(cell, date):
+        day, clock = _read_date_cell(cell, reading)
+    else:
+        raise INCOMPLETE()
+    if day.year < _FIRST_YEAR:
+        raise UNLIKELY_YEAR()
+    return day, clock
+
+
+def _read_date_cell(cell: date, reading: Reading) -> tuple[date, Clock]:
+    if cell.month != cell.day <= 12 and reading.survey(looks_half_converted):
+        reading.warn(MAYBE_SWAPPED)
+    if not isinstance(cell, datetime):
+        return cell, Clock(timedelta())
+    # A spreadsheet keeps milliseconds; anything finer is floating-point noise.
+    milliseconds = round(cell.microsecond, -3) // 1000
+    since_midnight = timedelta(0, cell.second, 0, milliseconds, cell.minute, cell.hour)
+    if since_midnight.days and cell.date() < date.max:
+        return cell.date() + since_midnight, Clock(timedelta(), cell.tzinfo)
+    return cell.date(), Clock(since_midnight, cell.tzinfo)
+
+
+def _read_serial(text: str, reading: Reading) -> tuple[date, Clock]:
+    serial = float(text.replace(",", "."))
+    if int(serial) not in _SERIALS:
+        raise NUMBER_FOR_DATE()
+    days, seconds = divmod(round(serial * 86400), 86400)
+    reading.warn(SERIAL, assumed=shown(_SERIAL_EPOCH + timedelta(days, seconds)))
+    return _SERIAL_EPOCH.date() + timedelta(days), Clock(timedelta(seconds=seconds))
+
+
+def _utc_text(moment: datetime) -> str:
+    return moment.isoformat().removesuffix("+00:00") + "Z"
+
+
+@dataclass(frozen=True)
+class Date(Field):
+    kind = "date"
+    expectation = N_("A date, such as 2026-03-04.")
+
+    @property
+    def number_format(self) -> str:
+        return "yyyy-mm-dd"
+
+    def _read(self, cell: Cell, reading: Reading) -> Value:
+        day, clock = _read_moment(cell, reading)
+        if clock and clock.since_midnight:
+            reading.warn(TIME_DROPPED, assumed=day.isoformat())
+        return day.isoformat()
+
+    def _to_cell(self, value: str, zone: ZoneInfo) -> Cell:
+        day = date.fromisoformat(value)
+        return day if day.year >= _FIRST_YEAR else value
+
+
+@dataclass(frozen=True)
+class DateTime(Field):
+    kind = "datetime"
+    expectation = N_(
+        "A date and time, such as 2026-03-04 14:30. For another time zone, add its offset: +08:00."
+    )
+
+    @property
+    def number_format(self) -> str:
+        return "yyyy-mm-dd hh:mm:ss"
+
+    def _shortcut(self, conventions: Conventions) -> Callable[[Cell], Value]:
+        def iso_time(cell: Cell) -> Value:
+            if type(cell) is not str or not _ISO_TIME.fullmatch(cell):
+                return None
+            try:
+                moment = datetime.fromisoformat(cell)
+                return _utc_text(moment if moment.tzinfo else instant(moment, None, conventions.zone))
+            except (ValueError, Refusal):
+                return None
+
+        return iso_time
+
+    def _read(self, cell: Cell, reading: Reading) -> Value:
+        day, clock = _read_moment(cell, reading)
+        zone = reading.conventions.zone
+        if clock is None:
+            clock = Clock(timedelta())
+            reading.warn(MIDNIGHT, zone=str(zone))
+        try:
+            moment = instant(datetime.combine(day, time()) + clock.since_midnight, clock.zone, zone)
+        except OverflowError:
+            raise UNLIKELY_YEAR() from None
+        if moment.year < _FIRST_YEAR:
+            raise UNLIKELY_YEAR()
+        return _utc_text(moment)
+
+    def _from_stored(self, value: Any) -> Value:
+        return _utc_text(value.astimezone(UTC))
+
+    def _to_cell(self, value: str, zone: ZoneInfo) -> Cell:
+        moment = datetime.fromisoformat(value)
+        if moment.microsecond or not _FIRST_YEAR < moment.year < date.max.year:
+            return value
+        local = moment.astimezone(zone)
+        if local.replace(fold=1 - local.fold).utcoffset() != local.utcoffset():
+            return value
+        return local.replace(tzinfo=None)

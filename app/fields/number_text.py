@@ -1,0 +1,143 @@
+"""Numbers typed as text: signs, currencies, units, grouping and the two decimal marks."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from decimal import Decimal
+from typing import NamedTuple
+
+from app.core.errors import Refusal
+from app.core.i18n import N_
+from app.fields.characters import DASHES, plain
+from app.fields.damage import check_not_shortened
+from app.fields.display import SPREADSHEET_DIGITS, decimal_text
+from app.fields.reading import Reading, mismatch
+from app.fields.standards import is_currency_sign
+from app.sheets.cells import Cell
+
+NOT_A_NUMBER = mismatch("not_a_number", N_("“{value}” is not a number. Write one number, in digits."))
+BAD_GROUPING = mismatch(
+    "bad_grouping", N_("The separators in “{value}” do not mark thousands. Write the number without them.")
+)
+PERCENTAGE = mismatch("percentage", N_("{value} is a percentage. Write a plain number."))
+UNKNOWN_UNIT = mismatch(
+    "unit",
+    N_("“{value}” has “{unit}” beside the number, which may change its meaning. Write the number alone."),
+)
+AMBIGUOUS = mismatch(
+    "ambiguous_number",
+    N_(
+        "“{value}” could be {first} or {second}. "
+        "Choose the decimal mark in the upload options, or write it without a thousands separator."
+    ),
+)
+MIXED_MARKS = mismatch(
+    "mixed_decimal_marks",
+    N_(
+        "“{value}” could be {first} or {second}, and other rows use both decimal marks. "
+        "Use one decimal mark throughout the column."
+    ),
+)
+OTHER_MARK = mismatch(
+    "other_decimal_mark",
+    N_("“{value}” does not fit the decimal mark that was chosen, “{mark}”. Correct the cell or the option."),
+)
+
+_LONGEST = 80
+_PARTS = re.compile(r"(.*?)([.,]?[0-9](?:[0-9.,' ]*[0-9])?)(?:[Ee]([+-]?[0-9]{1,2}))?([^0-9]*)")
+_MARKS = str.maketrans({"’": "'", "。": ".", **{chr(dash): "-" for dash in DASHES}})
+# In thousands; in Indian lakhs; in Chinese ten-thousands, where the separator cannot be a decimal mark.
+_GROUPED = re.compile(
+    r"[0-9]*|[1-9][0-9]{0,2}([.,' ])[0-9]{3}(?:\1[0-9]{3})*|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
+    r"|[1-9][0-9]{0,3}(?:,[0-9]{4}){2,}"
+)
+_MULTIPLIERS = {"千万": 7, "百万": 6, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8}
+_MULTIPLIER = re.compile("|".join(_MULTIPLIERS))
+_PIECES = re.compile(r"pcs?\.?|pieces?|ea\.?|each|units?|stk\.?|stück|[个個件台只]", re.IGNORECASE)
+_SIGNS = {("", ""): 1, ("+", ""): 1, ("-", ""): -1, ("", "-"): -1, ("(", ")"): -1}
+
+
+class Written(NamedTuple):
+    """What a number is under each decimal mark that fits it, and the currency beside it."""
+
+    by_mark: dict[str, Decimal]
+    currency: str
+
+
+def read_number(text: str, reading: Reading) -> tuple[Decimal, str]:
+    by_mark, currency = _parse(text)
+    return by_mark[_choose_mark(by_mark, reading)], currency
+
+
+def _choose_mark(by_mark: dict[str, Decimal], reading: Reading) -> str:
+    chosen = reading.conventions.decimal_mark
+    if chosen in by_mark:
+        return chosen
+    if len(set(by_mark.values())) == 1:
+        mark, number = next(iter(by_mark.items()))
+        # Exports write numbers too long for a number cell as text, and those must fit any option.
+        if chosen and len(number.as_tuple().digits) <= SPREADSHEET_DIGITS:
+            raise OTHER_MARK(mark=chosen)
+        return mark
+    marks = reading.survey(_marks_in_use)
+    if len(marks) == 1:
+        return marks[0]
+    first, second = sorted(by_mark.values(), key=abs, reverse=True)
+    raise (MIXED_MARKS if marks else AMBIGUOUS)(first=decimal_text(first), second=decimal_text(second))
+
+
+def _marks_in_use(cells: Collection[Cell]) -> list[str]:
+    marks: set[str] = set()
+    for cell in cells:
+        if isinstance(cell, str) and not cell.isdigit():
+            with suppress(Refusal):
+                if len(by_mark := _parse(plain(cell)).by_mark) == 1:
+                    marks.update(by_mark)
+    return list(marks)
+
+
+def _parse(text: str) -> Written:
+    check_not_shortened(text)
+    # 12,- is a round price in much of Europe, not a negative one.
+    text = re.sub(r"(?<=[0-9])([.,])-{1,2}(?![0-9])", r"\g<1>00", text[: _LONGEST + 1].translate(_MARKS))
+    parts = _PARTS.fullmatch(text) if len(text) <= _LONGEST else None
+    if not parts or re.search("[0-9]", parts[1]):
+        raise NOT_A_NUMBER()
+    before, digits, exponent, after = parts.groups()
+    if before.endswith(tuple("abcdefghijklmnopqrstuvwxyz")) and digits[0] == "." and len(before) > 1:
+        # The dot of Rs.500 or Fr.12 belongs to the abbreviation.
+        digits = digits[1:]
+    scale, marks = int(exponent or 0), ".,"
+    if multiplier := _MULTIPLIER.match(after := after.strip()):
+        scale, marks, after = scale + _MULTIPLIERS[multiplier[0]], ".", after[multiplier.end() :]
+    sign, currency = _read_surroundings(before, after)
+    by_mark = {
+        mark: Decimal(f"{'-' * (sign < 0)}{number}E{scale}")
+        for mark in marks
+        if (number := _with_mark(digits, mark))
+    }
+    if not by_mark:
+        raise BAD_GROUPING()
+    return Written(by_mark, currency)
+
+
+def _with_mark(digits: str, mark: str) -> str | None:
+    whole, _, fraction = digits.partition(mark)
+    if (fraction and not fraction.isdigit()) or not _GROUPED.fullmatch(whole):
+        return None
+    return f"{re.sub('[^0-9]', '', whole)}.{fraction}"
+
+
+def _read_surroundings(before: str, after: str) -> tuple[int, str]:
+    if "%" in before + after or "‰" in after:
+        raise PERCENTAGE()
+    signs = ("".join(re.findall("[-+()]", before)), "".join(re.findall("[-+()]", after)))
+    if signs not in _SIGNS:
+        raise NOT_A_NUMBER()
+    prefix, suffix = (re.sub("[-+()]", "", side).strip() for side in (before, after))
+    if suffix in (".", ",") or _PIECES.fullmatch(suffix):
+        suffix = ""
+    for word in (prefix, suffix):
+        if word and not is_currency_sign(word):
+            raise UNKNOWN_UNIT(unit=word) if word == suffix else NOT_A_NUMBER()
+    return _SIGNS[signs], prefix or suffix

@@ -1,0 +1,133 @@
+"""Quantities and amounts, held as exact decimal text."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from app.core.i18n import N_
+from app.fields.base import Field
+from app.fields.display import SPREADSHEET_DIGITS, as_decimal, decimal_text, format_tokens, shown
+from app.fields.number_text import PERCENTAGE, read_number
+from app.fields.reading import Conventions, Reading, Value, assumption, mismatch
+from app.sheets.cells import Cell, FormattedNumber
+
+NUMBER_IS_DATE = mismatch(
+    "date_for_number",
+    N_(
+        "The cell holds the date or time {value}: the spreadsheet may have converted what was typed. "
+        "Format the column as numbers and enter it again."
+    ),
+)
+NOT_WHOLE = mismatch("not_whole", N_("{value} is not a whole number. Write one without a fraction."))
+MONEY_FOR_COUNT = mismatch(
+    "money_for_count", N_("{value} is an amount of money, but this column takes a count. Check the column.")
+)
+TOO_MANY_DECIMALS = mismatch(
+    "too_many_decimals", N_("{number} has more than {places} decimal places. Round it as you intend it.")
+)
+TOO_SMALL = mismatch("too_small", N_("{value} is too small. The least allowed is {minimum}."))
+TOO_LARGE = mismatch("too_large", N_("{value} is too large. The most allowed is {maximum}."))
+NOISE_DROPPED = assumption(
+    "calculation_noise",
+    N_("{number} looks like the inexact result of a calculation, and was read as {assumed}."),
+)
+CURRENCY_DROPPED = assumption(
+    "currency_sign", N_("“{value}” was read as {assumed}. The “{currency}” in it does not set the currency.")
+)
+FORMAT_IGNORED = assumption(
+    "format_ignored", N_("The cell shows {value} but holds {assumed}. It was read as {assumed}.")
+)
+
+_NOISE = Decimal("1e-9")
+_SCALING_WORD = re.compile(r"[%千万萬亿億]|(?<![A-Za-z])(?:[kKM]|mn|bn|Mio|Tsd)(?![A-Za-z])")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Number(Field):
+    """The default range is that of PostgreSQL's numeric(18, 4)."""
+
+    places: int = 4
+    minimum: int | Decimal = Decimal("-99999999999999.9999")
+    maximum: int | Decimal = Decimal("99999999999999.9999")
+
+    kind = "number"
+    expectation = N_("A number, such as 1200.5, without a currency sign or a unit.")
+
+    @property
+    def number_format(self) -> str:
+        return ("0." + "00".ljust(self.places, "#")[: self.places]).rstrip(".")
+
+    def _shortcut(self, conventions: Conventions) -> Callable[[Cell], Value]:
+        low, high = float(self.minimum), float(self.maximum)
+        fraction = rf"(?:\.[0-9]{{1,{self.places}}})?" if self.places else ""
+        ordinary = re.compile(r"(?:0|[1-9][0-9]{0,10})" + fraction).fullmatch
+        reads_points = conventions.decimal_mark != ","
+
+        def ordinary_number(cell: Cell) -> Value:
+            if type(cell) is float or type(cell) is int:
+                text = f"{cell:.15g}" if low <= cell <= high else ""
+                return text if ordinary(text) else None
+            if type(cell) is not str or not ordinary(cell) or not low <= float(cell) <= high:
+                return None
+            if "." not in cell:
+                return cell
+            return cell.rstrip("0").rstrip(".") if reads_points and cell[-4:-3] != "." else None
+
+        return ordinary_number
+
+    def _read(self, cell: Cell, reading: Reading) -> Value:
+        number = self._number_in(cell, reading)
+        if number < self.minimum:
+            raise TOO_SMALL(minimum=self._from_stored(self.minimum))
+        if number > self.maximum:
+            raise TOO_LARGE(maximum=self._from_stored(self.maximum))
+        rounded = round(number, self.places)
+        if rounded != number:
+            if abs(rounded - number) >= _NOISE:
+                too_many = TOO_MANY_DECIMALS(number=decimal_text(number), places=self.places)
+                raise too_many if self.places else NOT_WHOLE()
+            reading.warn(NOISE_DROPPED, number=decimal_text(number), assumed=decimal_text(rounded))
+        return decimal_text(rounded)
+
+    def _number_in(self, cell: Cell, reading: Reading) -> Decimal:
+        if isinstance(cell, str):
+            number, currency = read_number(cell, reading)
+            if currency and isinstance(self, WholeNumber):
+                raise MONEY_FOR_COUNT()
+            if currency:
+                reading.warn(CURRENCY_DROPPED, currency=currency, assumed=decimal_text(number))
+            return number
+        if isinstance(cell, FormattedNumber):
+            if "%" in format_tokens(cell):
+                raise PERCENTAGE()
+            if _SCALING_WORD.search(shown(cell)):
+                reading.warn(FORMAT_IGNORED, assumed=shown(cell.value))
+            cell = cell.value
+        if not isinstance(cell, int | float):
+            raise NUMBER_IS_DATE()
+        number = as_decimal(cell)
+        if number.adjusted() + self.places >= SPREADSHEET_DIGITS and float(number) != cell:
+            reading.warn(NOISE_DROPPED, number=repr(cell), assumed=decimal_text(number))
+        return number
+
+    def _from_stored(self, value: Any) -> Value:
+        return decimal_text(Decimal(str(value)))
+
+    def _to_cell(self, value: str, zone: ZoneInfo) -> Cell:
+        if len(value.lstrip("-0.").replace(".", "")) > SPREADSHEET_DIGITS:
+            return value
+        return float(value) if "." in value else int(value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WholeNumber(Number):
+    """The default range is that of PostgreSQL's integer."""
+
+    places: int = field(default=0, init=False)
+    minimum: int = -(2**31)
+    maximum: int = 2**31 - 1
+
+    expectation = N_("A whole number, such as 12.")

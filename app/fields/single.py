@@ -1,0 +1,41 @@
+"""Converting one value of a JSON request by the rules of a cell."""
+
+import re
+from dataclasses import replace
+
+from app.core.errors import INVALID_VALUE, Refusal, describe
+from app.core.i18n import DEFAULT_LOCALE, N_, Locale, translate
+from app.fields.base import REQUIRED_MISSING, Field
+from app.fields.issues import Issue, error
+from app.fields.reading import Conventions, Value
+
+_JSON_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
+_NOT_ASSUMED = N_("{problem} Nothing is assumed without a preview, so send the exact value.")
+
+
+class FieldRefusal(Refusal):
+    """An issue as the answer to a request, where no column heading says which field is meant."""
+
+    def __init__(self, issue: Issue) -> None:
+        super().__init__(issue.code, {**issue.params, "field": issue.field})
+        self._severity = issue.severity
+
+    def describe(self, locale: Locale = DEFAULT_LOCALE) -> str:
+        problem = super().describe(locale)
+        if self._severity == "WARNING":
+            problem = translate(_NOT_ASSUMED, locale).format(problem=problem)
+        return describe(INVALID_VALUE.code, {"field": self.params["field"], "problem": problem}, locale)
+
+
+def convert_one(field: Field, raw: str | int | float | bool | None, conventions: Conventions) -> Value:
+    """Refuses what a column would only warn of, since nobody would see the warning."""
+    # Unlike a spreadsheet, JSON keeps every digit of a whole number and has one decimal mark.
+    cell = "" if raw is None else str(raw) if type(raw) is int else raw
+    if isinstance(cell, str) and _JSON_DECIMAL.fullmatch(cell):
+        conventions = replace(conventions, decimal_mark=conventions.decimal_mark or ".")
+    converted = field.convert_column([cell], conventions)
+    if converted.issues:
+        raise FieldRefusal(converted.issues[0][0])
+    if converted.values[0] is None and field.required:
+        raise FieldRefusal(error(REQUIRED_MISSING, field.name))
+    return converted.values[0]

@@ -1,0 +1,159 @@
+"""Codes, which identify something, and prose, which is left as typed."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, time, timedelta
+
+from app.core.i18n import N_
+from app.fields.base import STARS, Field
+from app.fields.characters import DASHES, LINE_END, plain, trim
+from app.fields.damage import check_not_shortened
+from app.fields.display import SPREADSHEET_DIGITS, as_decimal, decimal_text, shown
+from app.fields.reading import Conventions, Reading, Value, assumption, mismatch
+from app.sheets.cells import Cell, FormattedNumber
+
+TOO_LONG = mismatch(
+    "too_long", N_("“{value}” has {length} characters, and the limit is {limit}. Shorten it.")
+)
+DIGITS_LOST = mismatch(
+    "digits_lost",
+    N_(
+        "{value} is stored as a number, and a spreadsheet keeps only 15 digits of one. "
+        "Format the column as text and enter it again."
+    ),
+)
+CODE_IS_DATE = mismatch(
+    "date_for_code",
+    N_(
+        "The cell holds the date or time {value}: the spreadsheet may have converted what was typed. "
+        "Format the column as text and enter it again."
+    ),
+)
+SEVERAL_LINES = mismatch(
+    "several_lines", N_("“{value}” has a line break or a tab in it. Put one value in the cell, on one line.")
+)
+TEXT_FROM_DATE = assumption(
+    "date_as_text",
+    N_(
+        "The cell holds a date or time, and was read as the text “{value}”. "
+        "If something else was typed, format the column as text and enter it again."
+    ),
+)
+CODE_FROM_FRACTION = assumption(
+    "fraction_as_code",
+    N_(
+        "The cell holds a number, and was read as the code {value}. "
+        "If it ended in zeros, format the column as text and enter it again."
+    ),
+)
+FORMAT_HIDES_DIGITS = assumption(
+    "format_hides_digits", N_("The cell holds {number} but shows {value}. It was read as it is shown.")
+)
+DASH_AS_HYPHEN = assumption("dash_as_hyphen", N_("“{value}” has a long dash, and was read as {assumed}."))
+
+_ORDINARY_CODE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./-]*")
+_GUARDED_DIGITS = re.compile(r'="([0-9][0-9A-Za-z-]*)"')
+_COMMON_MASK = re.compile(r"\*{4}")
+
+
+def fold(code: str) -> str:
+    """The form in which codes are compared. The database's fold() gives the same."""
+    return code.lower()
+
+
+def number_as_text(cell: int | float | FormattedNumber, reading: Reading) -> str:
+    number = as_decimal(cell.value if isinstance(cell, FormattedNumber) else cell)
+    if number.adjusted() >= SPREADSHEET_DIGITS:
+        raise DIGITS_LOST()
+    text = shown(cell)
+    if isinstance(cell, FormattedNumber):
+        held = decimal_text(number)
+        if re.sub(r"\D", "", held).strip("0") not in re.sub(r"\D", "", text):
+            reading.warn(FORMAT_HIDES_DIGITS, number=held)
+    return text
+
+
+def check_length(text: str, limit: int) -> str:
+    if len(text) > limit:
+        raise TOO_LONG(length=len(text), limit=limit)
+    return text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Code(Field):
+    max_length: int = 64
+
+    expectation = N_("A code, as text. Capitals and small letters count as the same.")
+
+    def _shortcut(self, conventions: Conventions) -> Callable[[Cell], Value]:
+        limit, ordinary = self.max_length, _ORDINARY_CODE.fullmatch
+        return lambda cell: cell if type(cell) is str and len(cell) <= limit and ordinary(cell) else None
+
+    def _read(self, cell: Cell, reading: Reading) -> str:
+        if isinstance(cell, int | float | FormattedNumber):
+            if isinstance(cell, float) and as_decimal(cell).as_tuple().exponent != 0 and abs(cell) < 1e15:
+                reading.warn(CODE_FROM_FRACTION)
+            cell = plain(number_as_text(cell, reading))
+        if not isinstance(cell, str):
+            raise CODE_IS_DATE()
+        if "\t" in cell or LINE_END.search(cell):
+            raise SEVERAL_LINES()
+        code = check_length(cell.translate(DASHES), self.max_length)
+        check_not_shortened(code)
+        if code != cell:
+            reading.warn(DASH_AS_HYPHEN, assumed=code)
+        return code
+
+    def _mask(self, text: str) -> str:
+        text = "".join(text.split())
+        return text[:2] + STARS + text[-2:] if len(text) >= 12 else STARS
+
+    def _is_mask(self, text: str) -> bool:
+        # Other systems' masks too, such as 138****5678: no real identifier looks like that.
+        return bool(_COMMON_MASK.search(text))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reference(Code):
+    """The code of a record of the import type `target`."""
+
+    target: str
+
+    kind = "fk"
+    expectation = N_("The code of a record that already exists.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Text(Field):
+    max_length: int = 2000
+
+    expectation = N_("Any text.")
+
+    def _shortcut(self, conventions: Conventions) -> Callable[[Cell], Value]:
+        limit = self.max_length
+
+        def ordinary(cell: Cell) -> Value:
+            if type(cell) is not str or len(cell) > limit or not cell[:1].isalpha() or not cell[-1].isalnum():
+                return None
+            marked = ":" in cell or "*" in cell or "\ufffd" in cell or "\u3164" in cell
+            return cell if cell.isprintable() and not marked else None
+
+        return ordinary
+
+    def _tidy(self, text: str) -> str:
+        text = LINE_END.sub("\n", trim(text))
+        guarded = _GUARDED_DIGITS.fullmatch(text)
+        return guarded[1] if guarded else text
+
+    def _read(self, cell: Cell, reading: Reading) -> str:
+        if isinstance(cell, int | float | FormattedNumber):
+            cell = number_as_text(cell, reading)
+        elif isinstance(cell, date | time | timedelta):
+            reading.warn(TEXT_FROM_DATE)
+        text = shown(cell)
+        check_not_shortened(text)
+        return check_length(text, self.max_length)
+
+    def _mask(self, text: str) -> str:
+        return text[0].strip() + STARS if len(text) >= 6 else STARS

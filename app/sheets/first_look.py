@@ -9,7 +9,10 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 
 from app.sheets.cells import Cell, Notice
 from app.sheets.grid import Grid, Sheet, without_blank_rows
+from app.sheets.number_formats import Effect
 from app.sheets.request import Allowance
+
+CALAMINE_FORMAT_IDS = {Effect.DATE: 22, Effect.DURATION: 46}
 
 
 def open_values(content: bytes) -> CalamineWorkbook:
@@ -24,14 +27,18 @@ def worksheets(workbook: CalamineWorkbook, load: Callable[[int], Grid]) -> list[
     ]
 
 
-def grid_of(sheet: CalamineSheet, allowance: Allowance) -> Grid:
+def grid_of(
+    sheet: CalamineSheet, allowance: Allowance, lost: dict[tuple[int, int], Cell] | None = None
+) -> Grid:
+    """`lost` has the cells that a second look knows better, by row and column."""
     allowance.spend(cells=sheet.height * sheet.width)
     top, left = sheet.start or (0, 0)
-    return without_blank_rows(
-        range(top + 1, top + 1 + sheet.height),
-        range(left + 1, left + 1 + sheet.width),
-        cast(list[list[Cell]], sheet.to_python()),
-    )
+    row_numbers = range(top + 1, top + 1 + sheet.height)
+    column_numbers = range(left + 1, left + 1 + sheet.width)
+    rows = cast(list[list[Cell]], sheet.to_python())
+    for (row, column), cell in (lost or {}).items():
+        rows[row_numbers.index(row)][column_numbers.index(column)] = cell
+    return without_blank_rows(row_numbers, column_numbers, rows)
 
 
 def unchecked_sheets(content: bytes, kind: str, allowance: Allowance) -> list[Sheet]:

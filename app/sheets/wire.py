@@ -72,11 +72,13 @@ class PackedTable(msgspec.Struct, tag=True):
     @classmethod
     def pack(cls, table: Table) -> Self:
         columns = [(column.letter, column.header, Cells.pack(column.cells)) for column in table.columns]
-        return cls(**msgspec.structs.asdict(table) | {"columns": columns})
+        return cls(
+            table.sheet, table.header_row, table.row_numbers, columns, table.hidden_rows, table.notices
+        )
 
     def unpack(self) -> Table:
         columns = [Column(letter, header, cells.unpack()) for letter, header, cells in self.columns]
-        return Table(**msgspec.structs.asdict(self) | {"columns": columns})
+        return Table(self.sheet, self.header_row, self.row_numbers, columns, self.hidden_rows, self.notices)
 
 
 class SheetCells(msgspec.Struct):

@@ -39,7 +39,7 @@ class _SheetInMemory(WriteOnlyWorksheet):
 
     def _get_writer(self) -> None:
         if self._writer is None:
-            self._writer = WorksheetWriter(self, out=BytesIO())  # type: ignore[arg-type]
+            self._writer = WorksheetWriter(self, out=BytesIO())
             self._writer.write_top()
 
 

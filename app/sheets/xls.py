@@ -1,16 +1,70 @@
-"""Reads xls."""
+"""Reads xls. Record numbers and layouts are those of [MS-XLS]."""
 
-from app.sheets.first_look import grid_of, open_values, worksheets
+import struct
+from collections.abc import Iterator
+from io import BytesIO
+from typing import NamedTuple
+
+from olefile import OleFileIO
+
+from app.sheets.errors import Unreadable
+from app.sheets.first_look import CALAMINE_FORMAT_IDS, grid_of, open_values, worksheets
 from app.sheets.grid import Grid, Merge, Sheet
+from app.sheets.number_formats import BUILT_IN, Effect, effect_of
 from app.sheets.request import Allowance
+from app.sheets.xls_sheet import EOF, RECORD, SheetRecords
+
+FILEPASS, WRITEACCESS, BOUNDSHEET, XF, FORMAT = 0x2F, 0x5C, 0x85, 0xE0, 0x41E
+BIFF8 = b"\x00\x06"
+_OTHER_DOCUMENTS = {"WordDocument": "Word", "PowerPoint Document": "PowerPoint"}
+
+
+class Style(NamedTuple):
+    format_offset: int
+    format_id: int
+
+
+class Globals:
+    """The records that open a workbook, before its sheets."""
+
+    def __init__(self, stream: bytes) -> None:
+        self.sheet_offsets: list[int] = []
+        self.styles: list[Style] = []
+        self.codes = dict(BUILT_IN)
+        self.by_libreoffice = False
+        for kind, offset, data in _records(stream):
+            if kind == FILEPASS:
+                raise Unreadable("encrypted")
+            if kind == BOUNDSHEET:
+                self.sheet_offsets += struct.unpack_from("<I", data)
+            elif kind == XF:
+                self.styles.append(Style(offset + 2, *struct.unpack_from("<H", data, 2)))
+            elif kind == FORMAT:
+                self.codes[struct.unpack_from("<H", data)[0]] = _format_code(data, stream[4:6] == BIFF8)
+            elif kind == WRITEACCESS:
+                self.by_libreoffice = data[3:].rstrip() == b"Calc"
+
+    def formats(self) -> list[str]:
+        return [self.codes.get(style.format_id, "General") for style in self.styles]
 
 
 def xls_sheets(content: bytes, allowance: Allowance) -> list[Sheet]:
-    workbook = open_values(content)
+    file = BytesIO(content)
+    container = OleFileIO(file, write_mode=True)
+    name = _workbook_stream(container)
+    stream = container.openstream(name).read()
+    book = Globals(stream)
+    container.write_stream(name, _with_plain_formats(stream, book))
+    workbook = open_values(file.getvalue())
+    reshaping = {
+        style: code for style, code in enumerate(book.formats()) if effect_of(code) is Effect.RESHAPES
+    }
 
     def load(index: int) -> Grid:
+        records = SheetRecords(stream, book.sheet_offsets[index], reshaping, book.by_libreoffice)
         values = workbook.get_sheet_by_index(index)
-        grid = grid_of(values, allowance)
+        grid = grid_of(values, allowance, records.lost_cells)
+        grid.hidden_rows, grid.hidden_columns = records.hidden_rows, records.hidden_columns
         grid.merges = [
             Merge(top + 1, left + 1, bottom + 1, right + 1)
             for (top, left), (bottom, right) in values.merged_cell_ranges or ()
@@ -18,3 +72,34 @@ def xls_sheets(content: bytes, allowance: Allowance) -> list[Sheet]:
         return grid
 
     return worksheets(workbook, load)
+
+
+def _workbook_stream(container: OleFileIO) -> str:
+    if container.exists("EncryptedPackage"):
+        raise Unreadable("encrypted")
+    for name, kind in _OTHER_DOCUMENTS.items():
+        if container.exists(name):
+            raise Unreadable("other_format", {"format": kind})
+    return "Workbook" if container.exists("Workbook") else "Book"
+
+
+def _records(stream: bytes) -> Iterator[tuple[int, int, bytes]]:
+    kind, end = 0, 0
+    while kind != EOF:
+        kind, size = RECORD.unpack_from(stream, end)
+        start, end = end + RECORD.size, end + RECORD.size + size
+        yield kind, start, stream[start:end]
+
+
+def _format_code(record: bytes, is_unicode: bool) -> str:
+    if not is_unicode:
+        return record[3:].decode("latin-1")
+    return record[5:].decode("utf-16-le" if record[4] & 1 else "latin-1", "replace")
+
+
+def _with_plain_formats(stream: bytes, book: Globals) -> bytes:
+    """calamine misses some date formats, so each style is given one that it is sure to know."""
+    patched = bytearray(stream)
+    for style, code in zip(book.styles, book.formats(), strict=True):
+        struct.pack_into("<H", patched, style.format_offset, CALAMINE_FORMAT_IDS.get(effect_of(code), 0))
+    return bytes(patched)

@@ -14,9 +14,9 @@ from defusedxml.ElementTree import fromstring
 
 from app.sheets.archive import Archive, pack
 from app.sheets.cells import Notice
-from app.sheets.first_look import grid_of, open_values
+from app.sheets.first_look import CALAMINE_FORMAT_IDS, grid_of, open_values
 from app.sheets.grid import Grid, Sheet
-from app.sheets.number_formats import BUILT_IN, Effect, effect_of
+from app.sheets.number_formats import BUILT_IN, effect_of
 from app.sheets.request import Allowance
 from app.sheets.xlsx_marks import Marks
 from app.sheets.xlsx_sheet import SheetXml
@@ -30,7 +30,6 @@ _WORKBOOK = (
     '<workbook xmlns:r="' + _RELATIONS + '"><workbookPr date1904="{:d}"/>'
     '<sheets><sheet name="s" sheetId="1" r:id="r"/></sheets></workbook>'
 ).format
-_CALAMINE_FORMAT_IDS = {Effect.DATE: 22, Effect.DURATION: 46}
 
 
 def main_part(archive: Archive) -> str:
@@ -71,7 +70,7 @@ class Workbook:
         return grid
 
     def _package(self, sheet: bytes) -> bytes:
-        ids = (_CALAMINE_FORMAT_IDS.get(effect_of(code), 0) for code in self._formats)
+        ids = (CALAMINE_FORMAT_IDS.get(effect_of(code), 0) for code in self._formats)
         styles = "".join(f'<xf numFmtId="{number}"/>' for number in ids)
         parts = {
             "_rels/.rels": _RELATION("officeDocument", "xl/workbook.xml").encode(),

@@ -31,6 +31,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=variable_name):
     old_secret_key: Secret | None = None
     host: str = "127.0.0.1"
     port: Annotated[int, Meta(ge=0, le=65535)] = 8000
+    url: str | None = None
     timezone: str = "UTC"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     pool_size: Annotated[int, Meta(ge=2)] = 10
@@ -59,6 +60,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=variable_name):
     def __repr__(self) -> str:
         # The default would print every secret into tracebacks.
         return "Settings(…)"
+
+    @property
+    def public_url(self) -> str:
+        """Where people reach this installation."""
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return (self.url or f"http://{f'[{host}]' if ':' in host else host}:{self.port}").rstrip("/")
 
     @property
     def zone(self) -> ZoneInfo:

@@ -5,14 +5,16 @@ from starlette.requests import Request
 from app.core.actor import Actor
 from app.core.errors import UNAUTHENTICATED
 from app.http.call import runtime_of
-from app.identity.tokens import token_holder
+from app.identity.credentials import holder_of
 
 USER_AGENT_LENGTH = 512
 
 
 async def authenticate(request: Request) -> Actor:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    user = await token_holder(runtime_of(request), token.strip()) if scheme.lower() == "bearer" else None
+    user = (
+        await holder_of(runtime_of(request), "TOKEN", token.strip()) if scheme.lower() == "bearer" else None
+    )
     if user is None:
         raise UNAUTHENTICATED()
     client_ip = request.client.host if request.client else None

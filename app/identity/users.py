@@ -1,31 +1,121 @@
 """Users and their roles."""
 
 from collections.abc import Iterable
+from uuid import UUID
 
 from app.core import audit
 from app.core.actor import Actor
-from app.core.errors import Fault
-from app.core.i18n import N_
+from app.core.errors import NOT_FOUND, Fault
+from app.core.i18n import N_, Locale
 from app.core.permissions import Permission, Role
 from app.core.runtime import Runtime
-from db.queries import organizations, users
-from db.queries.users import User
+from db.pool import Connection
+from db.queries import credentials, organizations, users
+from db.queries.users import Member, User, UserOfOrganization
+
+DEFAULT_ORGANIZATION = "default"
+NAME_LENGTH = 100
 
 USER_EXISTS = Fault("USER_EXISTS", N_("The name {name} is already taken."), 409)
+USER_UNKNOWN = Fault("USER_NOT_FOUND", N_("There is no user named {name}."), 404)
+BAD_NAME = Fault("INVALID_NAME", N_("A name has 1 to {limit} characters, none of them invisible."))
+LAST_ADMINISTRATOR = Fault(
+    "LAST_ADMINISTRATOR",
+    N_("This is the last administrator. Give the role to someone else first."),
+    409,
+)
 
 
 async def operator_of(runtime: Runtime, organization_name: str) -> Actor:
     """Whoever runs a command on the server, acting in an organisation that is created if it is new."""
     async with runtime.connection() as db:
-        return Actor.system((await organizations.ensure_organization(db, organization_name)).id)
+        return Actor.system((await organizations.ensure_organization(db, _checked(organization_name))).id)
+
+
+async def operator_for(runtime: Runtime, name: str) -> tuple[Actor, User]:
+    """The user of that name, and the server's operator acting in their organisation."""
+    async with runtime.connection() as db:
+        user = await users.find_user(db, _checked(name))
+    if user is None:
+        raise USER_UNKNOWN(name=name)
+    return Actor.system(user.organization_id), user
+
+
+async def everyone(runtime: Runtime) -> list[UserOfOrganization]:
+    """For the server's operator only: it crosses organisations."""
+    async with runtime.connection() as db:
+        return await users.list_all_users(db)
+
+
+async def member(db: Connection, actor: Actor, user_id: UUID) -> User:
+    user = await users.get_member(db, actor.organization_id, user_id)
+    if user is None:
+        raise NOT_FOUND()
+    return user
+
+
+async def list_users(runtime: Runtime, actor: Actor) -> list[Member]:
+    actor.require(Permission.ADMINISTER)
+    async with runtime.connection() as db:
+        return await users.list_users(db, actor.organization_id)
 
 
 async def add_user(runtime: Runtime, actor: Actor, name: str, roles: Iterable[Role]) -> User:
     actor.require(Permission.ADMINISTER)
     async with runtime.transaction() as db:
-        user = await users.add_user(db, actor.organization_id, name, sorted(set(roles)))
+        user = await users.add_user(db, actor.organization_id, _checked(name), sorted(set(roles)))
         if user is None:
-            raise USER_EXISTS(name=name)
+            raise USER_EXISTS(name=name, field="name")
         created = {"name": user.name, "roles": user.roles}
         await audit.record(db, actor, audit.Event("USER_CREATED", "USER", user.id, new=created))
     return user
+
+
+async def set_roles(runtime: Runtime, actor: Actor, user_id: UUID, roles: Iterable[Role]) -> User:
+    actor.require(Permission.ADMINISTER)
+    async with runtime.transaction() as db:
+        await users.lock_users(db, actor.organization_id)
+        before = await member(db, actor, user_id)
+        after = await users.set_roles(db, user_id, sorted(set(roles)))
+        await _keep_an_administrator(db, actor)
+        if after.roles != before.roles:
+            old, new = {"roles": before.roles}, {"roles": after.roles}
+            await audit.record(db, actor, audit.Event("USER_ROLES_CHANGED", "USER", user_id, old, new))
+    return after
+
+
+async def set_disabled(runtime: Runtime, actor: Actor, user_id: UUID, disabled: bool) -> User:
+    """Tokens work again once the user is enabled. Sessions and links do not."""
+    actor.require(Permission.ADMINISTER)
+    async with runtime.transaction() as db:
+        await users.lock_users(db, actor.organization_id)
+        user = await member(db, actor, user_id)
+        if bool(user.disabled_at) == disabled:
+            return user
+        user = await users.set_disabled(db, user_id, disabled)
+        await _keep_an_administrator(db, actor)
+        await credentials.end_sessions(db, user_id)
+        action = "USER_DISABLED" if disabled else "USER_ENABLED"
+        await audit.record(db, actor, audit.Event(action, "USER", user_id))
+    return user
+
+
+async def choose_locale(runtime: Runtime, user: User, locale: Locale | None) -> None:
+    async with runtime.connection() as db:
+        await users.set_locale(db, user.id, locale)
+
+
+async def _keep_an_administrator(db: Connection, actor: Actor) -> None:
+    # The server's operator is exempt, since the next command can undo what they did.
+    if actor.user_id is None:
+        return
+    members = await users.list_users(db, actor.organization_id)
+    if not any(Actor.of(each).may(Permission.ADMINISTER) for each in members):
+        raise LAST_ADMINISTRATOR()
+
+
+def _checked(name: str) -> str:
+    name = name.strip()
+    if not (0 < len(name) <= NAME_LENGTH and name.isprintable()):
+        raise BAD_NAME(field="name", limit=NAME_LENGTH)
+    return name

@@ -1,12 +1,20 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 from uuid import UUID
 
 from db.pool import Connection
 from db.queries.users import User
-from db.query import query
+from db.query import Row, query
 
 Kind = Literal["TOKEN", "SESSION", "LINK"]
+
+
+class Token(Row):
+    id: UUID
+    user_id: UUID
+    user_name: str
+    label: str
+    created_at: datetime
 
 
 @query
@@ -15,3 +23,15 @@ async def add_credential(
 ) -> UUID: ...
 @query
 async def find_holder(db: Connection, kind: Kind, secret_hash: bytes) -> User | None: ...
+@query
+async def take_credential(db: Connection, kind: Kind, secret_hash: bytes) -> User | None: ...
+@query
+async def list_tokens(db: Connection, organization_id: UUID, user_id: UUID | None) -> list[Token]: ...
+@query
+async def token_owner(db: Connection, token_id: UUID) -> User | None: ...
+@query
+async def delete_credential(db: Connection, credential_id: UUID) -> None: ...
+@query
+async def end_sessions(db: Connection, user_id: UUID, kept_hash: bytes | None = None) -> None: ...
+@query
+async def delete_expired_credentials(db: Connection, user_id: UUID) -> None: ...

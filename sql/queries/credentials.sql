@@ -8,3 +8,30 @@ RETURNING id;
 SELECT users.* FROM credentials JOIN users ON users.id = user_id
 WHERE secret_hash = $secret_hash AND kind = $kind AND users.disabled_at IS NULL
     AND (expires_at IS NULL OR expires_at > now());
+
+-- name: take_credential
+-- Of two requests with the same secret, one gets the user.
+DELETE FROM credentials USING users
+WHERE users.id = user_id AND secret_hash = $secret_hash AND kind = $kind
+    AND users.disabled_at IS NULL AND expires_at > now()
+RETURNING users.*;
+
+-- name: list_tokens
+SELECT credentials.id, user_id, users.name AS user_name, label, credentials.created_at
+FROM credentials JOIN users ON users.id = user_id
+WHERE kind = 'TOKEN' AND organization_id = $organization_id AND ($user_id::uuid IS NULL OR user_id = $user_id)
+ORDER BY credentials.created_at;
+
+-- name: token_owner
+SELECT users.* FROM credentials JOIN users ON users.id = user_id
+WHERE kind = 'TOKEN' AND credentials.id = $token_id;
+
+-- name: delete_credential
+DELETE FROM credentials WHERE id = $credential_id;
+
+-- name: end_sessions
+DELETE FROM credentials
+WHERE user_id = $user_id AND kind IN ('SESSION', 'LINK') AND secret_hash IS DISTINCT FROM $kept_hash;
+
+-- name: delete_expired_credentials
+DELETE FROM credentials WHERE user_id = $user_id AND expires_at <= now();

@@ -8,3 +8,40 @@ SELECT * FROM users WHERE id = $user_id;
 
 -- name: find_user
 SELECT * FROM users WHERE fold(name) = fold($name);
+
+-- name: list_users
+SELECT users.*, password_hash IS NOT NULL AS has_password FROM users
+WHERE organization_id = $organization_id ORDER BY fold(name);
+
+-- name: list_all_users
+-- For the server's operator, who sees every organisation.
+SELECT users.*, organizations.name AS organization
+FROM users JOIN organizations ON organizations.id = organization_id
+ORDER BY fold(organizations.name), fold(users.name);
+
+-- name: lock_users
+-- Two administrators who demote each other at the same moment must not both succeed.
+SELECT * FROM users WHERE organization_id = $organization_id ORDER BY id FOR NO KEY UPDATE;
+
+-- name: get_member
+SELECT * FROM users WHERE id = $user_id AND organization_id = $organization_id;
+
+-- name: set_roles
+UPDATE users SET roles = $roles WHERE id = $user_id RETURNING *;
+
+-- name: set_disabled
+UPDATE users SET disabled_at = CASE WHEN $disabled THEN now() END WHERE id = $user_id RETURNING *;
+
+-- name: set_locale
+UPDATE users SET locale = $locale WHERE id = $user_id;
+
+-- name: password_hash_of
+SELECT password_hash FROM users WHERE id = $user_id;
+
+-- name: set_password_hash
+UPDATE users SET password_hash = $password_hash WHERE id = $user_id;
+
+-- name: hold_password
+-- A password that was changed while it was being verified starts no session.
+SELECT true FROM users
+WHERE id = $user_id AND password_hash = $password_hash AND disabled_at IS NULL FOR SHARE;

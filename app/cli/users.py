@@ -1,0 +1,122 @@
+"""`weighbridge user`: run on the server, with an administrator's rights in every organisation."""
+
+import sys
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeVar
+
+import click
+from rich.cells import cell_len, set_cell_size
+
+from app.cli.environment import load_settings
+from app.cli.services import call_service
+from app.core.actor import Actor
+from app.core.permissions import Role
+from app.core.runtime import Runtime
+from app.identity import passwords, sessions, users
+from db.queries.users import User
+
+Result = TypeVar("Result")
+
+ROLE = click.Choice([role.value for role in Role], case_sensitive=False)
+ROLE_HELP = f"May be repeated. One of: {', '.join(Role)}."
+
+
+@click.group()
+def user() -> None:
+    """Add and manage users."""
+
+
+@user.command()
+@click.argument("name")
+@click.option("--role", "roles", type=ROLE, metavar="ROLE", multiple=True, required=True, help=ROLE_HELP)
+@click.option("--org", default=users.DEFAULT_ORGANIZATION, show_default=True, help="Created if it is new.")
+def add(name: str, roles: Sequence[str], org: str) -> None:
+    """Add a user. On a terminal, it asks for a password."""
+    settings = load_settings()
+    chosen = _ask_password("Password (blank for none)") if sys.stdin.isatty() else ""
+
+    async def create(runtime: Runtime) -> User:
+        if chosen:
+            passwords.check_length(chosen)
+        operator = await users.operator_of(runtime, org)
+        added = await users.add_user(runtime, operator, name, map(Role, roles))
+        if chosen:
+            await passwords.set_password(runtime, operator, added.id, chosen)
+        return added
+
+    added = call_service(settings, create)
+    click.echo(f"Added {added.name} to {org}. `weighbridge user link` prints a link that signs them in.")
+
+
+@user.command("list")
+@click.option("--org", help="Only this organisation's.")
+def list_users(org: str | None) -> None:
+    """List users and their roles."""
+    rows = [
+        (each.name, each.organization, ", ".join(each.roles), "disabled" if each.disabled_at else "active")
+        for each in call_service(load_settings(), users.everyone)
+        if org is None or each.organization.lower() == org.lower()
+    ]
+    print_table(("NAME", "ORGANISATION", "ROLES", "STATUS"), rows)
+
+
+@user.command("roles")
+@click.argument("name")
+@click.option("--role", "roles", type=ROLE, metavar="ROLE", multiple=True, help=ROLE_HELP)
+def change_roles(name: str, roles: Sequence[str]) -> None:
+    """Show a user's roles, or replace them with those given."""
+
+    async def change(runtime: Runtime, operator: Actor, found: User) -> User:
+        return await users.set_roles(runtime, operator, found.id, map(Role, roles)) if roles else found
+
+    click.echo(", ".join(on_user(name, change).roles))
+
+
+@user.command()
+@click.argument("name")
+def password(name: str) -> None:
+    """Set a password, typed or piped in. The user's sessions end."""
+    chosen = _ask_password("New password") if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
+    on_user(name, lambda runtime, actor, found: passwords.set_password(runtime, actor, found.id, chosen))
+    click.echo(f"Set the password of {name}.")
+
+
+@user.command()
+@click.argument("name")
+def disable(name: str) -> None:
+    """Take away a user's access, at once."""
+    on_user(name, lambda runtime, actor, found: users.set_disabled(runtime, actor, found.id, True))
+    click.echo(f"Disabled {name}.")
+
+
+@user.command()
+@click.argument("name")
+def enable(name: str) -> None:
+    """Give a disabled user their access back."""
+    on_user(name, lambda runtime, actor, found: users.set_disabled(runtime, actor, found.id, False))
+    click.echo(f"Enabled {name}.")
+
+
+@user.command()
+@click.argument("name")
+def link(name: str) -> None:
+    """Print a link that signs the user in, once, within 24 hours."""
+    click.echo(on_user(name, lambda runtime, actor, found: sessions.create_link(runtime, actor, found.id)))
+
+
+def on_user(name: str, service: Callable[[Runtime, Actor, User], Awaitable[Result]]) -> Result:
+    async def call(runtime: Runtime) -> Result:
+        return await service(runtime, *await users.operator_for(runtime, name))
+
+    return call_service(load_settings(), call)
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Never wrapped or cut to the terminal's width, so that `grep` and `awk` can read it."""
+    widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
+    for row in (header, *rows):
+        click.echo("  ".join(map(set_cell_size, row, widths)).rstrip())
+
+
+def _ask_password(question: str) -> str:
+    return str(click.prompt(question, "", hide_input=True, confirmation_prompt=True, show_default=False))

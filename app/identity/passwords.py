@@ -1,0 +1,90 @@
+"""Passwords, hashed with argon2."""
+
+import asyncio
+import unicodedata
+from concurrent.futures import ThreadPoolExecutor
+from uuid import UUID
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerifyMismatchError
+
+from app.core import audit
+from app.core.actor import Actor
+from app.core.errors import Fault
+from app.core.i18n import N_
+from app.core.permissions import Permission
+from app.core.runtime import Runtime
+from app.identity.credentials import hash_of
+from app.identity.rate_limits import RateLimit
+from app.identity.users import member
+from db.queries import credentials, users
+from db.queries.users import User
+
+SHORTEST, LONGEST = 10, 200
+CHANGES = RateLimit("password-change", hits=10, seconds=300)
+
+BAD_LENGTH = Fault("INVALID_PASSWORD", N_("A password has {least} to {limit} characters."))
+WRONG_PASSWORD = Fault("WRONG_PASSWORD", N_("This is not your current password."))
+
+_hasher = PasswordHasher()
+# Each hash takes 64 MB, so a crowd at the sign-in page waits its turn.
+_threads = ThreadPoolExecutor(2, "argon2")
+
+
+async def matches(stored: str | None, password: str) -> bool:
+    """Takes as long with no stored hash, so that its timing does not tell which names exist."""
+    if stored is None:
+        await _hash(password)
+        return False
+    try:
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(_threads, _hasher.verify, stored, _normalised(password))
+    except VerifyMismatchError:
+        return False
+
+
+def check_length(password: str) -> None:
+    if not SHORTEST <= len(password) <= LONGEST:
+        raise BAD_LENGTH(field="password", least=SHORTEST, limit=LONGEST)
+
+
+async def set_password(runtime: Runtime, actor: Actor, user_id: UUID, password: str) -> None:
+    actor.require(Permission.ADMINISTER)
+    await _store(runtime, actor, user_id, password, None)
+
+
+async def has_password(runtime: Runtime, user: User) -> bool:
+    async with runtime.connection() as db:
+        return await users.password_hash_of(db, user.id) is not None
+
+
+async def change_own_password(
+    runtime: Runtime, actor: Actor, current: str, password: str, session: str | None
+) -> None:
+    """Every session but this one ends."""
+    assert actor.user_id
+    async with runtime.connection() as db:
+        await CHANGES.count(db, actor.user_id)
+        stored = await users.password_hash_of(db, actor.user_id)
+    if stored is not None and not await matches(stored, current):
+        raise WRONG_PASSWORD(field="current")
+    await _store(runtime, actor, actor.user_id, password, session)
+
+
+async def _store(runtime: Runtime, actor: Actor, user_id: UUID, password: str, kept: str | None) -> None:
+    check_length(password)
+    hashed = await _hash(password)
+    async with runtime.transaction() as db:
+        await member(db, actor, user_id)
+        await users.set_password_hash(db, user_id, hashed)
+        await credentials.end_sessions(db, user_id, hash_of(kept) if kept else None)
+        await audit.record(db, actor, audit.Event("PASSWORD_CHANGED", "USER", user_id))
+
+
+async def _hash(password: str) -> str:
+    return await asyncio.get_running_loop().run_in_executor(_threads, _hasher.hash, _normalised(password))
+
+
+def _normalised(password: str) -> str:
+    """An input method may type full-width letters one day and plain ones the next."""
+    return unicodedata.normalize("NFKC", password)

@@ -52,7 +52,6 @@ test-programs: .venv/test-packages
 
 # Debian ships Python without the part that puts pip into a new environment.
 $(BIN)/pip:
-	@rm -rf .venv
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Weighbridge needs Python 3.11 or newer: make PYTHON=python3.11")'
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { \
 		$(AS_ROOT) apt-get update -qq; \

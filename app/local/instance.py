@@ -3,10 +3,10 @@
 import hashlib
 import json
 import os
-import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from secrets import token_urlsafe
 
 import platformdirs
 
@@ -14,6 +14,12 @@ from app.local.errors import LocalError
 from app.local.locks import is_held, try_lock, wait_until
 
 DATA_DIR = "WEIGHBRIDGE_DATA_DIR"
+# Where the instance listens, which behind a proxy is not its WEIGHBRIDGE_URL.
+ADDRESS = "ADDRESS"
+TOKEN = "WEIGHBRIDGE_TOKEN"
+SECRET_KEY = "WEIGHBRIDGE_SECRET_KEY"
+SECRETS = (SECRET_KEY, "WEIGHBRIDGE_OLD_SECRET_KEY")
+SECRETS_FILE = "secrets.json"
 
 
 def write_private(path: Path, text: str) -> None:
@@ -27,11 +33,19 @@ def write_private(path: Path, text: str) -> None:
     unfinished.replace(path)
 
 
+def store_secrets(database: Path, secrets: Mapping[str, str]) -> None:
+    database.mkdir(mode=0o700, exist_ok=True)
+    write_private(database / SECRETS_FILE, json.dumps(dict(secrets)))
+
+
 class Instance:
     def __init__(self, directory: Path) -> None:
         self.directory = directory.expanduser().resolve()
-        self.secret_file = self.directory / "secret-key"
-        self._lock = self.directory / "instance.lock"
+        # The data and the secret that it is encrypted with, which one rename replaces together.
+        self.database = self.directory / "database"
+        self.log = self.directory / "weighbridge.log"
+        self.lock = self.directory / "instance.lock"
+        self._token_file = self.directory / "token"
         self._environment_file = self.directory / "running.json"
 
     @classmethod
@@ -40,24 +54,37 @@ class Instance:
 
     @property
     def running(self) -> bool:
-        return is_held(self._lock) and self._environment_file.exists()
+        return is_held(self.lock) and self._environment_file.exists()
 
-    def secret(self) -> str:
-        if not self.secret_file.exists():
-            write_private(self.secret_file, secrets.token_urlsafe(48))
-        return self.secret_file.read_text().strip()
+    def secrets(self) -> dict[str, str]:
+        """The stored secrets, made on first use. Those of the environment take their place."""
+        if not (self.database / SECRETS_FILE).exists():
+            store_secrets(self.database, {SECRET_KEY: token_urlsafe(48)})
+        stored: dict[str, str] = json.loads((self.database / SECRETS_FILE).read_text())
+        return stored | {name: os.environ[name] for name in SECRETS if os.environ.get(name)}
+
+    @property
+    def token(self) -> str:
+        """The administrator's API token, with which the client commands act."""
+        return self._token_file.read_text() if self._token_file.exists() else ""
+
+    @token.setter
+    def token(self, token: str) -> None:
+        write_private(self._token_file, token)
 
     @contextmanager
     def claim(self) -> Iterator[None]:
         """Keeps every other `up`, `backup` and `restore` away from the servers in this directory."""
         self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with self._lock.open("w") as lock:
+        with self.lock.open("w") as lock:
             # A command that only asks whether the instance runs holds the lock for a moment.
             if not wait_until(lambda: try_lock(lock), 0.5):
                 raise LocalError(
                     f"Weighbridge is already running in {self.directory}. "
                     "Stop it first, or name another directory with --data-dir."
                 )
+            # A forked copy of this process must not keep the instance alive after it is gone.
+            os.register_at_fork(after_in_child=lock.close)
             self._environment_file.unlink(missing_ok=True)
             try:
                 yield
@@ -67,6 +94,9 @@ class Instance:
     def announce(self, environment: Mapping[str, str]) -> None:
         """Tells this user's other commands, wherever they are run, how to reach the instance."""
         write_private(self._environment_file, json.dumps(dict(environment)))
+        self.remember()
+
+    def remember(self) -> None:
         link = _register() / hashlib.sha256(bytes(self.directory)).hexdigest()[:16]
         link.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         link.unlink(missing_ok=True)

@@ -10,12 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Self
 
-from app.local.errors import LocalError
+from app.local.errors import LocalError, failure_with_log
 from app.local.locks import is_held, try_lock, wait_until
 
 START_SECONDS = 120
 STOP_SECONDS = 30
-LOG_LINES_SHOWN = 12
 
 
 class Server(ABC):
@@ -58,7 +57,7 @@ class Server(ABC):
     def start(self) -> None:
         """Returns once the server accepts connections. One that was running here is ended first."""
         self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._end_processes()
+        self.end_processes()
         try:
             self._spawn()
             wait_until(lambda: not self.running or self._is_ready(), START_SECONDS)
@@ -70,7 +69,7 @@ class Server(ABC):
 
     def stop(self) -> None:
         if self._process is not None:
-            self._end_processes()
+            self.end_processes()
         shutil.rmtree(self.sockets, ignore_errors=True)
 
     def __enter__(self) -> Self:
@@ -97,7 +96,7 @@ class Server(ABC):
             raise LocalError(f"{self.sockets} belongs to another user. Have it removed.") from None
         os.chown(self.sockets, self._owner(), -1)
 
-    def _end_processes(self) -> None:
+    def end_processes(self) -> None:
         """Ends this directory's server, even one that outlived the program that started it."""
         for ending in (signal.SIGINT, signal.SIGKILL):
             if is_held(self._lock) and (pid := self._lock.read_text()):
@@ -112,5 +111,4 @@ class Server(ABC):
             self._process.wait()
 
     def _failure(self) -> LocalError:
-        lines = self.log.read_text(errors="replace").splitlines()[-LOG_LINES_SHOWN:]
-        return LocalError("\n".join([f"{self.name} did not start. The end of {self.log}:", *lines]))
+        return failure_with_log(f"{self.name} did not start.", self.log)

@@ -1,0 +1,98 @@
+"""A batch as the terminal shows it: one line a finding, so that it can be searched and piped."""
+
+import json
+from collections.abc import Iterable
+from heapq import merge
+from operator import itemgetter
+
+import click
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+from app.cli.terminal import phrase, printable, say
+from app.core.i18n import N_
+from app.local.client import Client, Json
+
+SEVERITIES = {"ERROR": (N_("error"), "red"), "WARNING": (N_("warning"), "yellow")}
+ACTIVITIES = {
+    "PENDING": N_("Waiting for a worker"),
+    "VALIDATING": N_("Checking the rows"),
+    "IMPORTING": N_("Writing the rows"),
+    "UNDOING": N_("Undoing the import"),
+}
+
+
+def follow(client: Client, batch_id: str) -> Json:
+    """Waits for the batch, with a progress bar if there is a terminal to draw it on."""
+    console = Console(stderr=True)
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=None)
+
+        def update(batch: Json) -> None:
+            progress = batch.get("progress") or {}
+            activity = phrase(ACTIVITIES.get(batch["status"], ACTIVITIES["PENDING"]))
+            bar.update(
+                task,
+                description=activity,
+                completed=progress.get("done"),
+                total=progress.get("total") or None,
+            )
+
+        return client.wait(batch_id, update)
+
+
+def show_json(client: Client, batch: Json) -> None:
+    click.echo(json.dumps({"batch": batch, "entries": list(client.entries(batch["id"]))}))
+
+
+def show_preview(client: Client, batch: Json) -> None:
+    for warning in batch["warnings"]:
+        _show_finding(batch["fileName"], "WARNING", warning)
+    show_issues(client, batch, SEVERITIES)
+    if batch["actions"].get("UPDATE"):
+        _show_changes(client.entries(batch["id"], action="UPDATE"))
+    if batch["totalRows"]:
+        say(
+            N_("Rows: {total:,}. With errors: {errors:,}. With warnings: {warnings:,}."),
+            total=batch["totalRows"],
+            errors=batch["errorRows"],
+            warnings=batch["warningRows"],
+        )
+    if batch["status"] == "VALIDATED" and not batch["errorRows"]:
+        say(
+            N_("To create: {CREATE:,}. To update: {UPDATE:,}. Unchanged: {UNCHANGED:,}. To skip: {SKIP:,}."),
+            **dict.fromkeys(("CREATE", "UPDATE", "UNCHANGED", "SKIP"), 0) | batch["actions"],
+        )
+
+
+def show_issues(client: Client, batch: Json, statuses: Iterable[str]) -> None:
+    pages = [client.entries(batch["id"], status=status) for status in statuses]
+    for entry in merge(*pages, key=itemgetter("rowNo")):
+        for issue in entry["errorDetail"]:
+            _show_finding(_place(entry, issue["field"], issue.get("cell")), issue["severity"], issue)
+
+
+def show_failure(batch: Json, failure: Json) -> None:
+    _show_finding(batch["fileName"], "ERROR", failure)
+
+
+def _show_changes(entries: Iterable[Json]) -> None:
+    for entry in entries:
+        for field, (old, new) in entry["changes"].items():
+            click.echo(printable(f"{_place(entry, field)}: {_value(old)} → {_value(new)}"))
+
+
+def _show_finding(place: str, severity: str, finding: Json) -> None:
+    label, colour = SEVERITIES[severity]
+    text = printable(f"{finding['message']} ({finding['code']})")
+    click.echo(f"{printable(place)}: {click.style(phrase(label), fg=colour)}: {text}")
+
+
+def _place(entry: Json, field: str, cell: str | None = None) -> str:
+    row = phrase(N_("Row {row}"), row=entry["rowNo"])
+    return (f"{row}, {field}" if field else row) + (f" ({cell})" if cell else "")
+
+
+def _value(value: object) -> str:
+    return phrase(N_("(blank)")) if value is None else json.dumps(value, ensure_ascii=False)

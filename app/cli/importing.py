@@ -1,0 +1,113 @@
+"""`weighbridge import` and `weighbridge undo`, which are clients of the HTTP API."""
+
+import json
+from pathlib import Path
+from uuid import UUID
+
+import click
+
+from app.cli import batch_view
+from app.cli.connection import connect
+from app.cli.terminal import agrees, phrase, save, say
+from app.core.i18n import N_
+from app.local.client import Client, Json
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and never ask.")
+
+
+@click.command("import")
+@click.argument("import_type", metavar="TYPE")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--mode",
+    type=click.Choice(["create", "skip", "update"], case_sensitive=False),
+    help="A record that exists already is an error (create, the default), is left alone, or is changed.",
+)
+@click.option("--sheet", help="The name of the sheet to read.")
+@click.option("--header-row", "headerRow", type=click.IntRange(min=1), help="The row of the column names.")
+@click.option(
+    "--date-order",
+    "dateOrder",
+    type=click.Choice(["DMY", "MDY"], case_sensitive=False),
+    help="How to read a date such as 03/04/2026.",
+)
+@click.option("--decimal-mark", "decimalMark", type=click.Choice([".", ","]), help="How to read 1,234.")
+@click.option("--encoding", help="The encoding of a CSV or TSV file, such as gb18030.")
+@click.option(
+    "--report",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="If rows have errors or warnings, save them here as a workbook to correct and import.",
+)
+@click.option("--yes", "-y", is_flag=True, help="Write the rows without asking, if none has an error.")
+@json_option
+def import_file(
+    import_type: str, file: Path, report: Path | None, yes: bool, as_json: bool, **options: object
+) -> None:
+    """Check a file, show every problem in it, and write all of its rows or none."""
+    if report and report.exists() and report.samefile(file):
+        raise click.BadParameter("it would overwrite the file being imported.", param_hint="--report")
+    with connect(as_json) as client:
+        previewed = batch = batch_view.follow(client, client.upload(import_type, file, options))
+        if not as_json and batch["status"] != "COMPLETED":
+            batch_view.show_preview(client, batch)
+        if _is_ready(batch) and (yes or (not as_json and agrees(N_("Write these rows?")))):
+            client.confirm(batch)
+            batch = batch_view.follow(client, batch["id"])
+        if as_json:
+            batch_view.show_json(client, batch)
+        else:
+            _show_outcome(client, previewed, batch, hint_report=report is None)
+        if report and (batch["errorRows"] or batch["warningRows"]):
+            save(report, client.error_report(batch["id"]))
+            click.echo(phrase(N_("The error report is in {path}."), path=report), err=as_json)
+    if not (batch["status"] == "COMPLETED" or (batch is previewed and _is_ready(batch))):
+        raise SystemExit(1)
+
+
+def _is_ready(batch: Json) -> bool:
+    return bool(batch["status"] == "VALIDATED" and not batch["errorRows"])
+
+
+def _show_outcome(client: Client, previewed: Json, batch: Json, *, hint_report: bool) -> None:
+    if previewed["status"] == "COMPLETED":
+        say(N_("COMPLETED earlier: batch {id} imported this same file. Nothing was written again."), **batch)
+    elif batch["status"] == "COMPLETED":
+        say(N_("COMPLETED. To take it back: weighbridge undo {id}"), **batch)
+    elif batch is previewed and _is_ready(batch):
+        say(N_("VALIDATED. Nothing is written yet: add --yes to write the rows."))
+    else:
+        if batch is not previewed:
+            batch_view.show_issues(client, batch, ["ERROR"])
+        if batch["errorSummary"]:
+            batch_view.show_failure(batch, batch["errorSummary"])
+        say(N_("Nothing was written. Batch {id} is {status}."), **batch)
+        if batch["errorRows"] and hint_report:
+            say(
+                N_("Add --report errors.xlsx for a workbook with the mistakes marked, to correct and import.")
+            )
+
+
+@click.command()
+@click.argument("batch_id", type=click.UUID)
+@click.option("--yes", "-y", is_flag=True, help="Undo without asking.")
+@json_option
+def undo(batch_id: UUID, yes: bool, as_json: bool) -> None:
+    """Take back a completed import: remove what it created and restore what it changed."""
+    with connect(as_json) as client:
+        batch = client.batch(str(batch_id))
+        if not as_json:
+            say(N_("Batch {id} is {status}: {fileName}, rows: {totalRows:,}."), **batch)
+        if not (yes or (not as_json and agrees(N_("Undo this import?")))):
+            raise click.ClickException(
+                phrase(N_("Nothing was undone. Add --yes to undo without being asked."))
+            )
+        client.undo(batch["id"])
+        batch = batch_view.follow(client, batch["id"])
+    if as_json:
+        click.echo(json.dumps({"batch": batch}))
+    elif batch["status"] == "UNDONE":
+        say(N_("UNDONE. What the batch created is removed, and what it changed is restored."))
+    elif batch["undoError"]:
+        batch_view.show_failure(batch, batch["undoError"])
+    if batch["status"] != "UNDONE":
+        raise SystemExit(1)

@@ -1,0 +1,50 @@
+"""The users that `up` makes. They have no password, and sign in by the links that it prints."""
+
+from dataclasses import dataclass
+
+from app.core.actor import Actor
+from app.core.permissions import Role
+from app.core.runtime import Runtime
+from app.identity import sessions, tokens, users
+from app.identity.credentials import holder_of
+from db.queries.users import User, find_user
+
+ADMINISTRATOR = "administrator"
+DEMO_USERS = {
+    "demo-robot-manager": Role.ROBOT_MANAGER,
+    "demo-supply-chain": Role.SUPPLY_CHAIN,
+    "demo-sales": Role.SALES,
+    "demo-finance": Role.FINANCE,
+    "demo-delivery": Role.DELIVERY,
+    "demo-planner": Role.PLANNER,
+    "demo-approver-1": Role.APPROVER,
+    "demo-approver-2": Role.APPROVER,
+}
+
+
+@dataclass(frozen=True)
+class Access:
+    links: dict[str, str]
+    token: str
+
+
+async def grant_access(runtime: Runtime, last_token: str, *, demo: bool) -> Access:
+    """A user who has since been disabled stays so, and gets neither link nor token."""
+    operator = await users.operator_of(runtime, users.DEFAULT_ORGANIZATION)
+    links, token = {}, ""
+    for name, role in ({ADMINISTRATOR: Role.ADMINISTRATOR} | (DEMO_USERS if demo else {})).items():
+        async with runtime.connection() as db:
+            user = await find_user(db, name)
+        user = user or await users.add_user(runtime, operator, name, [role])
+        if user.disabled_at is None and user.organization_id == operator.organization_id:
+            links[name] = await sessions.create_link(runtime, operator, user.id)
+            if name == ADMINISTRATOR:
+                token = await _lasting_token(runtime, operator, user, last_token)
+    return Access(links, token)
+
+
+async def _lasting_token(runtime: Runtime, operator: Actor, user: User, last_token: str) -> str:
+    """The same one on every run, so that valid tokens do not pile up."""
+    if await holder_of(runtime, "TOKEN", last_token):
+        return last_token
+    return await tokens.create_token(runtime, operator, user, "weighbridge up")

@@ -1,0 +1,150 @@
+"""A client of the HTTP API, for the import commands and the demo."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import quote
+
+import httpx
+
+from app.core.i18n import DEFAULT_LOCALE, N_, Locale, translate
+
+Json = dict[str, Any]
+
+IMPORTS = "/robot-manager/import"
+AT_REST = {"VALIDATED", "COMPLETED", "FAILED", "SUPERSEDED", "UNDONE"}
+LOOPBACK = {"127.0.0.1", "localhost", "::1"}
+PAGE_SIZE = 1000
+TIMEOUT = httpx.Timeout(120, connect=10)
+POLL_SECONDS = (0.02, 0.5)
+# A batch carries on while its server restarts, so whoever waits for it does too.
+PATIENCE_SECONDS = 30
+
+
+class RequestFailed(Exception):
+    """`error` is the API's `{code, message, details}`."""
+
+    def __init__(self, error: Json, *, temporary: bool = False) -> None:
+        super().__init__(error["message"])
+        self.error, self.temporary = error, temporary
+
+
+class Client:
+    def __init__(self, url: str, token: str, locale: Locale = DEFAULT_LOCALE) -> None:
+        self.url, self.locale = url.rstrip("/"), locale
+        self._http = httpx.Client(
+            base_url=self.url,
+            headers={"Authorization": f"Bearer {token}", "Accept-Language": locale},
+            timeout=TIMEOUT,
+            # A proxy named in the environment cannot reach this machine's loopback, and would see the token.
+            trust_env=httpx.URL(url).host not in LOOPBACK,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._http.close()
+
+    def send(self, method: str, path: str, **request: Any) -> httpx.Response:
+        try:
+            response = self._http.request(method, path, **request)
+        except httpx.RequestError as error:
+            message = N_("There is no answer from {url}: {cause}")
+            raise self._failure("NO_ANSWER", message, str(error) or type(error).__name__, True) from None
+        if response.is_success:
+            return response
+        error_body = self._decode(response).get("error")
+        if not (isinstance(error_body, dict) and {"code", "message"} <= error_body.keys()):
+            raise self._foreign(response)
+        raise RequestFailed(error_body, temporary=response.is_server_error)
+
+    def call(self, method: str, path: str, **request: Any) -> Json:
+        """The answer's data, without the wrapper that routes under /robot-manager add."""
+        response = self.send(method, path, **request)
+        body = self._decode(response)
+        if not path.startswith("/robot-manager/"):
+            return body
+        if not isinstance(data := body.get("data"), dict):
+            raise self._foreign(response)
+        return data
+
+    def upload(self, import_type: str, file: Path, options: Mapping[str, object] = {}) -> str:
+        form = {name: str(value) for name, value in options.items() if value is not None}
+        # A name saved by another system may hold bytes that are not UTF-8.
+        name = file.name.encode(errors="replace").decode()
+        with file.open("rb") as content:
+            path = f"{IMPORTS}/{quote(import_type, safe='')}/preview"
+            return str(self.call("POST", path, data=form, files={"file": (name, content)})["batchId"])
+
+    def batch(self, batch_id: str) -> Json:
+        return dict(self.call("GET", batch_path(batch_id), params={"limit": 0})["batch"])
+
+    def entries(self, batch_id: str, **filters: str) -> Iterator[Json]:
+        page, entries = 0, None
+        while entries is None or len(entries) == PAGE_SIZE:
+            page += 1
+            query = {"page": page, "limit": PAGE_SIZE, **filters}
+            entries = self.call("GET", batch_path(batch_id), params=query)["entries"]
+            yield from entries
+
+    def history(self) -> Iterator[Json]:
+        """The user's own batches, newest first."""
+        page = pages = 1
+        while page <= pages:
+            listing = self.call("GET", f"{IMPORTS}/batches", params={"page": page, "limit": 50})
+            yield from listing["items"]
+            page, pages = page + 1, listing["totalPages"]
+
+    def is_ready(self) -> bool:
+        try:
+            return self.send("GET", "/readyz").is_success
+        except RequestFailed:
+            return False
+
+    def confirm(self, batch: Json) -> None:
+        self.call("POST", f"{batch_path(batch['id'])}/confirm", json={"fileHash": batch["fileHash"]})
+
+    def undo(self, batch_id: str) -> None:
+        self.call("POST", f"{batch_path(batch_id)}/undo")
+
+    def error_report(self, batch_id: str) -> bytes:
+        return self.send("GET", f"{batch_path(batch_id)}/error-report.xlsx").content
+
+    def wait(self, batch_id: str, on_progress: Callable[[Json], None] = lambda _batch: None) -> Json:
+        """Polls until the batch comes to rest."""
+        pause, longest_pause = POLL_SECONDS
+        answered = time.monotonic()
+        while True:
+            try:
+                batch = self.batch(batch_id)
+            except RequestFailed as failure:
+                if not failure.temporary or time.monotonic() - answered > PATIENCE_SECONDS:
+                    raise
+            else:
+                if batch["status"] in AT_REST:
+                    return batch
+                answered = time.monotonic()
+                on_progress(batch)
+            time.sleep(pause)
+            pause = min(pause * 1.3, longest_pause)
+
+    def _decode(self, response: httpx.Response) -> Json:
+        try:
+            return dict(response.json())
+        except (ValueError, TypeError):
+            raise self._foreign(response) from None
+
+    def _foreign(self, response: httpx.Response) -> RequestFailed:
+        message = N_("{url} did not answer as Weighbridge does: {cause}")
+        cause = f"HTTP {response.status_code} {response.headers.get('location', '')}".strip()
+        return self._failure("UNEXPECTED_ANSWER", message, cause, response.is_server_error)
+
+    def _failure(self, code: str, message: str, cause: str, temporary: bool) -> RequestFailed:
+        text = translate(message, self.locale).format(url=self.url, cause=cause)
+        return RequestFailed({"code": code, "message": text, "details": {}}, temporary=temporary)
+
+
+def batch_path(batch_id: str) -> str:
+    return f"{IMPORTS}/batches/{quote(batch_id, safe='')}"

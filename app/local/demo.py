@@ -1,0 +1,68 @@
+"""What `up --demo` does once everything is running: it imports the samples as any client would."""
+
+import shlex
+import sys
+import time
+from pathlib import Path
+from secrets import token_urlsafe
+from shutil import which
+
+import click
+
+from app.local.client import Client, Json
+from app.local.ports import LOOPBACK
+from app.local.samples import MASTER_DATA, MISTAKES, ORDER_BOOK, Sample
+
+
+def sap_settings(simulator_port: int) -> dict[str, str]:
+    """These replace any of the environment's, so that sample receipts can never reach a real SAP."""
+    return {
+        "WEIGHBRIDGE_SAP_URL": f"http://{LOOPBACK}:{simulator_port}",
+        "WEIGHBRIDGE_SAP_CLIENT": "100",
+        "WEIGHBRIDGE_SAP_USER": "DEMO",
+        "WEIGHBRIDGE_SAP_PASSWORD": token_urlsafe(16),
+    }
+
+
+def import_samples(client: Client, directory: Path) -> None:
+    click.echo("Importing the sample workbooks through the API and the queue:")
+    MISTAKES.save(directory)
+    done = {batch["fileName"] for batch in client.history() if batch["status"] == "COMPLETED"}
+    for sample in (*MASTER_DATA, ORDER_BOOK):
+        path = sample.save(directory)
+        result = "COMPLETED on an earlier run" if path.name in done else _import(client, sample, path)
+        click.echo(f"  {path.name:<18}{len(sample.rows):>6,} rows  {result}")
+
+
+def _import(client: Client, sample: Sample, path: Path) -> str:
+    started = time.monotonic()
+    batch = client.wait(client.upload(sample.import_type, path))
+    if batch["status"] == "VALIDATED" and not batch["errorRows"]:
+        client.confirm(batch)
+        batch = client.wait(batch["id"])
+    if batch["status"] == "COMPLETED":
+        return f"COMPLETED in {time.monotonic() - started:.2f} s"
+    return f"not imported: {_cause(batch)}"
+
+
+def _cause(batch: Json) -> str:
+    return str(
+        batch["errorSummary"]["code"] if batch["errorSummary"] else f"{batch['errorRows']:,} have errors"
+    )
+
+
+def show_next_steps(directory: Path) -> None:
+    program = _program()
+    click.echo(
+        "\nIn another terminal, see every mistake in a workbook at once:\n"
+        f"  {program} import purchase-order {shlex.quote(str(directory / MISTAKES.file_name))}\n"
+        "To import a file of your own, fill in a template:\n"
+        f"  {program} template purchase-order -o orders.xlsx\n"
+        f"  {program} import purchase-order orders.xlsx"
+    )
+
+
+def _program() -> str:
+    """In full, since another terminal may not have this environment on its PATH."""
+    installed = which("weighbridge", path=Path(sys.executable).parent)
+    return shlex.quote(installed) if installed else "weighbridge"

@@ -136,7 +136,7 @@ SELECT line.id, line.organization_id, fold(po.po_no) AS lookup_key, po.po_no AS 
     po.currency_code AS "currencyCode", line.line_no AS "lineNo",
     (SELECT code FROM skus WHERE id = line.sku_id) AS "skuCode",
     line.quantity, line.unit_price AS "unitPrice", line.expected_date AS "expectedDate", line.note,
-    po.status
+    po.id AS "orderId", po.status
 FROM purchase_order_lines line
 JOIN purchase_orders po ON po.id = line.order_id AND po.organization_id = line.organization_id
 WHERE line.deleted_at IS NULL AND po.deleted_at IS NULL;

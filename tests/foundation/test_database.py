@@ -20,7 +20,7 @@ def test_every_query_has_a_signature_and_prepares(site, subject):
         async with site.runtime.connection() as db:
             for name, statement in statements(subject).items():
                 assert hasattr(module, name)
-                relation = "suppliers" if "UPDATE {relation}" in statement.text else "supplier_records"
+                relation = "supplier_records" if "FROM {relation}" in statement.text else "suppliers"
                 await db.prepare(statement.on(relation))
 
     site.run(prepare_all())

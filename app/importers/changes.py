@@ -1,0 +1,81 @@
+"""What an importer's rules and writes are given."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+from uuid import UUID
+
+import msgspec
+
+from app.core.actor import Actor
+from app.core.errors import Fault
+from app.core.settings import Settings
+from app.fields import Value, fold
+from app.fields.issues import Issue, error, warning
+from db.pool import Connection
+
+Mode = Literal["create", "skip", "update"]
+Action = Literal["CREATE", "UPDATE", "UNCHANGED", "SKIP"]
+Values = dict[str, Value]
+# A row of an importer's view: its fields as converted values, and its `id` and other columns as stored.
+Record = dict[str, Any]
+
+
+class Row(msgspec.Struct, gc=False):
+    """A value is None if its cell is blank or faulty, so a rule must expect None in a required field."""
+
+    row_no: int
+    values: Values
+    issues: tuple[Issue, ...] = ()
+    action: Action = "CREATE"
+    stored: Record | None = None
+
+    def refuse(self, fault: Fault, field: str, /, **params: Any) -> None:
+        self.issues += (error(fault, field, **params),)
+
+    def warn(self, fault: Fault, field: str, /, **params: Any) -> None:
+        self.issues += (warning(fault, field, **params),)
+
+    def is_faulty(self, field: str | None = None) -> bool:
+        return any(issue.severity == "ERROR" and field in (None, issue.field) for issue in self.issues)
+
+    def is_blank(self, field: str) -> bool:
+        return self.values[field] is None and not self.is_faulty(field)
+
+    def sets(self, field: str) -> bool:
+        """Whether writing this row gives the field a value that the record does not have yet."""
+        return self.values[field] != (self.stored[field] if self.stored else None) and not self.is_faulty(
+            field
+        )
+
+
+@dataclass(frozen=True)
+class Changes:
+    db: Connection
+    actor: Actor
+    settings: Settings
+    batch_id: UUID
+    mode: Mode
+    rows: list[Row]
+    # The records that share a row's first key field, by its folded value: an order's lines, say.
+    stored: dict[str, list[Record]]
+    # The same for what each reference field names.
+    referenced: dict[str, dict[str, list[Record]]]
+    # True in the transaction that writes: lock whatever a rule relies on.
+    writing: bool
+
+    @property
+    def organization_id(self) -> UUID:
+        return self.actor.organization_id
+
+    @property
+    def values(self) -> list[Values]:
+        """For `json_populate_recordset` over the importer's view. An update's row has its record's `id`."""
+        return [{**row.values, "id": row.stored["id"]} if row.stored else row.values for row in self.rows]
+
+    def targets(self, row: Row, field: str) -> list[Record]:
+        code = row.values[field]
+        return self.referenced[field].get(fold(code), []) if isinstance(code, str) else []
+
+    def target_ids(self, field: str) -> list[int | None]:
+        """For each row, the id of the record that this reference field names."""
+        return [found[0]["id"] if (found := self.targets(row, field)) else None for row in self.rows]

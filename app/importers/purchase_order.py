@@ -1,0 +1,177 @@
+"""Purchase orders: a row for each line, repeating what its order says."""
+
+from collections import defaultdict
+
+from app.core.errors import Fault
+from app.core.i18n import N_
+from app.core.permissions import Permission
+from app.fields import Code, Currency, Date, Number, Reference, Text, Value, WholeNumber, fold
+from app.importers.changes import Changes, Record, Row
+from app.importers.declaration import Importer, Use, business_rule
+from db.queries import purchase_orders as queries
+
+ORDER_EXISTS = Fault(
+    "IMPORT_DUPLICATE_KEY",
+    N_("The order {value} exists already. Use another number, or import in skip or update mode."),
+    reason="order-exists",
+)
+PUBLISHED = business_rule(
+    "order-published", N_("The order {value} is published, and can no longer be changed.")
+)
+LINES_DISAGREE = business_rule(
+    "lines-disagree", N_("This line has {value}, but row {otherRow} of the same order has {other}.")
+)
+DIFFERS_FROM_ORDER = business_rule(
+    "differs-from-order",
+    N_("This line has {value}, but the order's other lines have {other}. To change it, update every line."),
+)
+ZERO_PRICE = business_rule("zero-price", N_("The price is zero."))
+SKU_TWICE = business_rule("sku-twice", N_("{value} is also on line {otherLine} of this order."))
+
+ORDER_FIELDS = ("supplierCode", "currencyCode")
+
+
+def check_orders(changes: Changes) -> None:
+    for number, rows in _by_order(changes.rows).items():
+        stored = changes.stored.get(number, [])
+        if stored and changes.mode == "create":
+            _refuse_all(rows, ORDER_EXISTS)
+        elif stored and stored[0]["status"] == "PUBLISHED":
+            _refuse_all(rows, PUBLISHED)
+        elif stored or len(rows) > 1:
+            updated = {row.stored["id"] for row in rows if row.stored}
+            untouched = [line for line in stored if line["id"] not in updated]
+            for field in ORDER_FIELDS:
+                _check_agreement(field, rows, untouched)
+            _warn_of_repeated_skus(rows, untouched)
+
+
+def warn_of_zero_prices(changes: Changes) -> None:
+    for row in changes.rows:
+        if row.values["unitPrice"] == "0":
+            row.warn(ZERO_PRICE, "unitPrice")
+
+
+def _by_order(rows: list[Row]) -> dict[str, list[Row]]:
+    orders = defaultdict(list)
+    for row in rows:
+        if isinstance(number := row.values["poNo"], str):
+            orders[fold(number)].append(row)
+    return orders
+
+
+def _refuse_all(rows: list[Row], fault: Fault) -> None:
+    for row in rows:
+        if not row.is_faulty("poNo"):
+            row.refuse(fault, "poNo", value=row.values["poNo"])
+
+
+def _check_agreement(field: str, rows: list[Row], untouched: list[Record]) -> None:
+    given = [row for row in rows if row.values[field] and not (row.issues and row.is_faulty(field))]
+    for row in given:
+        value, first = row.values[field], given[0]
+        if untouched and value != untouched[0][field]:
+            row.refuse(DIFFERS_FROM_ORDER, field, value=value, other=untouched[0][field])
+        elif not untouched and value != first.values[field]:
+            row.refuse(LINES_DISAGREE, field, value=value, other=first.values[field], otherRow=first.row_no)
+
+
+def _warn_of_repeated_skus(rows: list[Row], untouched: list[Record]) -> None:
+    lines: dict[Value, Value] = {line["skuCode"]: line["lineNo"] for line in untouched}
+    for row in rows:
+        sku, line = row.values["skuCode"], row.values["lineNo"]
+        if sku and line and (other := lines.setdefault(sku, line)) != line and not row.is_faulty("skuCode"):
+            row.warn(SKU_TWICE, "skuCode", value=sku, otherLine=other)
+
+
+async def insert_orders(changes: Changes) -> list[int]:
+    orders = _by_order(changes.rows)
+    order_ids = {
+        number: changes.stored[number][0]["orderId"] for number in orders if number in changes.stored
+    }
+    new = {number: rows[0] for number, rows in orders.items() if number not in order_ids}
+    created = await queries.insert_orders(
+        changes.db,
+        changes.organization_id,
+        [row.values["poNo"] for row in new.values()],
+        [changes.targets(row, "supplierCode")[0]["id"] for row in new.values()],
+        [row.values["currencyCode"] for row in new.values()],
+    )
+    order_ids.update(zip(new, created, strict=True))
+    of_rows = [order_ids[fold(str(row.values["poNo"]))] for row in changes.rows]
+    skus = changes.target_ids("skuCode")
+    return await queries.insert_lines(changes.db, changes.organization_id, changes.values, of_rows, skus)
+
+
+async def update_orders(changes: Changes) -> None:
+    suppliers, skus = changes.target_ids("supplierCode"), changes.target_ids("skuCode")
+    await queries.update_lines(changes.db, changes.values, suppliers, skus)
+
+
+_EXAMPLE_ORDER: dict[str, Value] = {
+    "poNo": "PO-EXAMPLE-001",
+    "supplierCode": "SUP-EXAMPLE-001",
+    "currencyCode": "CNY",
+}
+
+PURCHASE_ORDERS = Importer(
+    type="purchase-order",
+    title=N_("Purchase orders"),
+    permission=Permission.IMPORT_PURCHASE_ORDER,
+    fields=(
+        Code(
+            "poNo",
+            N_("PO number"),
+            required=True,
+            description=N_("Repeat it on each line of the order."),
+            aliases=(
+                "PO",
+                "Purchase order",
+                "Purchase order no",
+                "Order no",
+                "Order number",
+                "订单号",
+                "采购单号",
+            ),
+        ),
+        Reference(
+            "supplierCode",
+            N_("Supplier code"),
+            target="master-supplier",
+            required=True,
+            description=N_("The same on each line of the order."),
+            aliases=("Supplier", "供应商", "供应商代码", "供应商编号"),
+        ),
+        Currency(
+            "currencyCode",
+            N_("Currency code"),
+            required=True,
+            description=N_("The same on each line of the order."),
+            aliases=("Currency", "币种", "货币"),
+        ),
+        WholeNumber("lineNo", N_("Line number"), required=True, minimum=1, aliases=("Line",)),
+        Reference("skuCode", N_("SKU code"), target="master-sku", required=True, aliases=("SKU", "SKU代码")),
+        WholeNumber("quantity", N_("Quantity"), required=True, minimum=1),
+        Number("unitPrice", N_("Unit price"), required=True, minimum=0),
+        Date("expectedDate", N_("Expected date"), aliases=("预计日期", "预计交期")),
+        Text("note", N_("Note"), aliases=("Notes",)),
+    ),
+    key=("poNo", "lineNo"),
+    line_field="lineNo",
+    view="purchase_order_records",
+    examples=(
+        _EXAMPLE_ORDER
+        | {"lineNo": "1", "skuCode": "SKU-EXAMPLE-001", "quantity": "2", "unitPrice": "16800"}
+        | {"expectedDate": "2026-03-04", "note": "Made-up example"},
+        _EXAMPLE_ORDER
+        | {"lineNo": "2", "skuCode": "SKU-EXAMPLE-002", "quantity": "5", "unitPrice": "9250.5"},
+    ),
+    rules=(check_orders, warn_of_zero_prices),
+    insert=insert_orders,
+    update=update_orders,
+    delete=lambda db, actor, ids: queries.delete_lines(db, ids),
+    uses=(
+        Use("master-supplier", N_("Purchase orders"), queries.orders_of_suppliers),
+        Use("master-sku", N_("Purchase orders"), queries.orders_of_skus),
+    ),
+)

@@ -1,0 +1,43 @@
+-- Queries for every type of record. The relation is an importer's view, or for a deletion its table.
+
+-- name: find_records
+SELECT * FROM {relation} WHERE organization_id = $organization_id AND lookup_key = ANY($keys);
+
+-- name: lock_records
+-- As find_records, and nobody can change or delete them until this transaction ends.
+SELECT * FROM {relation} WHERE organization_id = $organization_id AND lookup_key = ANY($keys) FOR SHARE;
+
+-- name: get_records
+SELECT * FROM {relation} WHERE organization_id = $organization_id AND id = ANY($ids);
+
+-- name: lock_records_by_id
+SELECT * FROM {relation} WHERE organization_id = $organization_id AND id = ANY($ids) FOR UPDATE;
+
+-- name: find_by_name
+SELECT id, code, name FROM {relation}
+WHERE organization_id = $organization_id AND fold(name) IN (SELECT unnest($names::text[]));
+
+-- name: all_keys
+-- Candidates for near matches.
+SELECT coalesce(array_agg(lookup_key), '{}') FROM {relation}
+WHERE organization_id = $organization_id AND lookup_key IS NOT NULL;
+
+-- name: count_records
+SELECT count(*) FROM {relation} WHERE organization_id = $organization_id;
+
+-- name: page_of_records
+SELECT * FROM {relation} WHERE organization_id = $organization_id ORDER BY id LIMIT $limit OFFSET $offset;
+
+-- name: search_records
+-- The ids of the records that have this text in one of these fields. The test on the whole row, whose text
+-- doubles quotes and backslashes, is there because it is much the cheaper.
+SELECT coalesce(array_agg(id ORDER BY id), '{}') FROM {relation} record
+WHERE organization_id = $organization_id AND CASE
+    WHEN strpos(fold(record::text), fold(regexp_replace($text, '(["\\])', '\1\1', 'g'))) > 0 THEN EXISTS (
+        SELECT FROM json_each_text(to_json(record))
+        WHERE key = ANY($fields) AND strpos(fold(value), fold($text)) > 0
+    )
+END;
+
+-- name: soft_delete
+UPDATE {relation} SET deleted_at = now() WHERE id = ANY($ids) AND deleted_at IS NULL;

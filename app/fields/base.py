@@ -1,7 +1,7 @@
 """What every field type shares: converting a column, masking, and reporting issues."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar
 from zoneinfo import ZoneInfo
@@ -14,7 +14,7 @@ from app.fields import damage
 from app.fields.characters import plain, trim
 from app.fields.display import shown
 from app.fields.issues import Issue, Severity
-from app.fields.reading import TYPE_MISMATCH, Conventions, Reading, Value, mismatch
+from app.fields.reading import TYPE_MISMATCH, Conventions, Reading, Shortcut, Value, mismatch
 from app.sheets.cells import Cell
 
 REQUIRED_MISSING = Fault("IMPORT_REQUIRED_MISSING", N_("This cell is required, but it is blank. Fill it in."))
@@ -70,7 +70,7 @@ class Field:
         values: dict[Cell, Value] = dict.fromkeys(cells)
         issues: dict[Cell, list[Issue]] = {}
         reading = Reading(values, conventions)
-        shortcut = self._shortcut(conventions)
+        shortcut = self._shortcut(reading)
         for cell in values:
             if (value := shortcut(cell)) is None:
                 value, found = self._convert(cell, reading)
@@ -95,7 +95,7 @@ class Field:
     def mask(self, value: Value) -> Value:
         return None if value is None else self._mask(shown(value))
 
-    def _shortcut(self, conventions: Conventions) -> Callable[[Cell], Value]:
+    def _shortcut(self, reading: Reading) -> Shortcut:
         """A quick converter for plainly valid cells. It answers None to leave a cell to `_read`."""
         return lambda cell: None
 

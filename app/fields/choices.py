@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from app.core.errors import Fault
 from app.core.i18n import LOCALES, N_, translate
 from app.fields import standards
-from app.fields.base import Field
+from app.fields.base import PLACEHOLDER, Field
 from app.fields.characters import plain, without_accents
 from app.fields.display import shown
 from app.fields.reading import Reading, Value, mismatch
@@ -36,6 +36,7 @@ NOT_A_CURRENCY = Fault(
 NOT_YES_OR_NO = mismatch("not_yes_or_no", N_("“{value}” is not clearly yes or no. Write Yes or No."))
 
 _CHOICES_LISTED = 5
+_LONGEST = 120
 _YES = "true t yes y 1 on 是 是的 对 真 有 ✓ ✔ √ ☑ ✅ wahr ja vrai oui verdadero si vero waar sim"
 # An X is in neither list: it ticks a box in SAP and in Europe, and means no in China.
 _NO = "false f no n 0 off 否 不是 不 假 无 没有 ✗ ✘ × ☐ ❌ falsch nein faux non falso onwaar nee nao"
@@ -63,8 +64,8 @@ class Vocabulary:
         text = shown(cell)
         if text in self._exact:
             return text
-        key = _key(text[:200])
-        codes = self._codes.get(key, [])
+        key = _key(text[:_LONGEST])
+        codes = self._codes.get(key) or self._named_twice(key)
         if len(codes) == 1:
             return codes[0]
         reading.searches += 1
@@ -73,6 +74,13 @@ class Vocabulary:
         if codes:
             params["suggestions"] = list(dict.fromkeys(codes))[:MOST_MATCHES]
         raise fault(**params)
+
+    def _named_twice(self, key: str) -> list[str]:
+        """Lists often show a code and a name together: "HIGH (高)", "CNY 人民币"."""
+        for at in range(1, len(key)):
+            if (codes := self._codes.get(key[:at])) and codes == self._codes.get(key[at:]):
+                return codes
+        return []
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,10 +102,8 @@ class Choice(Field):
 
     def _spellings(self) -> Iterator[tuple[str, str]]:
         for code, label in self.choices.items():
-            names = [code, *(translate(label, locale) for locale in LOCALES)]
-            yield from ((name, code) for name in names)
-            # Lists often show two together: "HIGH (高)".
-            yield from ((f"{one} {other}", code) for one in names for other in names if one != other)
+            yield code, code
+            yield from ((translate(label, locale), code) for locale in LOCALES)
 
 
 @cache
@@ -116,9 +122,9 @@ class Country(Field):
     expectation = N_("A country or region: its code, such as CN, or its name in English or Chinese.")
 
     def _read(self, cell: Cell, reading: Reading) -> Value:
-        # Without its slash, "not applicable" would be Namibia.
-        if shown(cell).lower() in ("n/a", "n.a."):
-            raise NOT_A_COUNTRY()
+        # Without its punctuation, "not applicable" would be Namibia.
+        if isinstance(cell, str) and not cell.isalpha() and _key(cell) == "na":
+            raise PLACEHOLDER()
         return _countries().find(cell, reading, NOT_A_COUNTRY)
 
 

@@ -17,6 +17,13 @@ UNCLEAR_ZONE = mismatch(
         "Write an offset, such as +08:00."
     ),
 )
+TIME_RANGE = mismatch(
+    "time_range",
+    N_("“{value}” looks like a span of time. Write one time, with its seconds if an offset follows it."),
+)
+NOON_OR_MIDNIGHT = mismatch(
+    "noon_or_midnight", N_("“{value}” could be near noon or near midnight. Use the 24-hour clock.")
+)
 SKIPPED_TIME = mismatch(
     "skipped_time", N_("{value} never happened in {zone}, because the clocks went forward. Correct the time.")
 )
@@ -26,19 +33,29 @@ REPEATED_TIME = mismatch(
 )
 
 _CLOCK = re.compile(
-    r"""(?:(?<=[0-9])T|(?P<period>凌晨|早上|早晨|上午|中午|下午|傍晚|晚上)\ ?|(?<![0-9:]))
+    r"""(?:(?<=[0-9])[T_]|(?P<period>凌晨|早上|早晨|上午|中午|下午|傍晚|晚上)\ ?|(?<![0-9:]))
         (?P<hour>[0-9]{1,2})
         (?: [:h](?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2})(?:[.,](?P<fraction>[0-9]{1,9}))?)?
           | [时点時](?:(?P<half>半)|整|(?P<fen>[0-9]{1,2})分?(?:(?P<miao>[0-9]{1,2})秒)?)?
-          | (?=\ ?[ap]\.?m\b) )
+          | (?=\ ?(?:[ap]\.?m|Uhr)\b) )
         (?![0-9:])
         (?:\ ?(?P<meridiem>[ap]\.?m\b\.?|上午|下午))?(?:\ ?(?:Uhr|hrs|h)\b)?
-        (?:\ ?(?:UTC|GMT)?\ ?(?P<offset>[+-][0-9]{1,2}(?::?[0-9]{2})?)(?![0-9])(?:\ ?\([^()]*\)|\[[^\]]*\])?
-          |\ ?[(\[]?(?P<zone>[A-Z_]+(?:/[A-Z_-]+)+|[A-Z]{1,5}\b|北京时间)[)\]]?)?""",
+        (?:\ ?(?P<base>UTC|GMT)?\ ?(?P<offset>[+-][0-9]{1,2}(?::?[0-9]{2})?)(?![0-9])
+           (?:\ ?\([^()]*\)|\[[^\]]*\]|\ [A-Z]{3,4}$)?
+          |\ ?[(\[]?(?P<zone>[A-Z_]+(?:/[A-Z_-]+)+|(?:(?-i:[A-Z]{1,5})|Z|UTC|GMT)\b|北京时间)[)\]]?)?""",
     re.VERBOSE | re.IGNORECASE,
 )
+SIMPLE_CLOCK = re.compile(r"([0-9./-]{6,10})[T ]([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?(Z?)")
 _COMPACT = re.compile(r"^([0-9]{8})[T ]?([0-9]{2})([0-9]{2})([0-9]{2})?(?![0-9])")
-_FIXED_ZONES = {"Z": "UTC", "UT": "UTC", "UTC": "UTC", "GMT": "UTC", "北京时间": "Asia/Shanghai"}
+_DOTTED = re.compile(r"([./-][0-9]{2,4}) ([0-9]{1,2})\.([0-9]{2})(?:\.([0-9]{2}))?(?![0-9.])")
+_FIXED_ZONES = {
+    "SGT": "Asia/Singapore",
+    "Z": "UTC",
+    "UT": "UTC",
+    "UTC": "UTC",
+    "GMT": "UTC",
+    "北京时间": "Asia/Shanghai",
+}
 # CST, IST and BST each name several zones, so they count only where the configured zone uses them.
 _ABBREVIATIONS = {
     abbreviation: zone
@@ -67,7 +84,7 @@ class Clock(NamedTuple):
 
 def split_clock(text: str) -> tuple[str, Clock | None]:
     """Takes the time of day out of a text, and leaves the date."""
-    text = _COMPACT.sub(lambda found: f"{found[1]} {found[2]}:{found[3]}:{found[4] or '00'}", text)
+    text = _DOTTED.sub(_with_colons, _COMPACT.sub(_with_colons, text))
     if not (found := _CLOCK.search(text)):
         return text, None
     minute = 30 if found["half"] else int(found["minute"] or found["fen"] or 0)
@@ -77,13 +94,30 @@ def split_clock(text: str) -> tuple[str, Clock | None]:
     since_midnight = timedelta(hours=hour, minutes=minute, seconds=second, microseconds=microseconds)
     if minute > 59 or second > 59 or since_midnight > timedelta(days=1):
         raise NO_SUCH_TIME()
+    if _is_range(found, since_midnight):
+        raise TIME_RANGE()
     zone = _offset(found["offset"]) if found["offset"] else found["zone"]
     return f"{text[: found.start()]} {text[found.end() :]}".strip(), Clock(since_midnight, zone)
+
+
+def _with_colons(found: re.Match[str]) -> str:
+    return f"{found[1]} {':'.join(filter(None, found.groups()[1:]))}"
+
+
+def _is_range(found: re.Match[str], start: timedelta) -> bool:
+    """08:00-10:00 is a shift, unless something marks it as a machine's time and offset."""
+    end = re.fullmatch(r"-([0-9]{1,2})(?::([0-9]{2}))?", found["offset"] or "")
+    if not end or found["base"] or found["second"] or found[0].startswith("T"):
+        return False
+    return not found[0].endswith(" " + end[0]) or timedelta(hours=int(end[1])) >= start
 
 
 def _hour_of_day(hour: int, period: str) -> int:
     if not period:
         return hour
+    # Chinese Windows writes 00:30 as 上午12:30, and people mean 12:30 by it.
+    if period == "上午" and hour == 12:
+        raise NOON_OR_MIDNIGHT()
     if period == "中午" and hour in (11, 12, 13, 1):
         return 13 if hour == 1 else hour
     if period == "晚上" and hour == 12:

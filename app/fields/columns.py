@@ -15,8 +15,8 @@ _BOUNDARY = re.compile(
 )
 # Remarks that say how to fill a column in. A unit, a currency or a date order would change its meaning.
 _REMARK = re.compile(
-    r"required|mandatory|optional|requiredfield|ifany|text|number|date|yn|yesno|yyyymmdd(?:hhmm(?:ss)?)?"
-    r"|[必选選可]填项?|可选|非必填|必须|必需|文本|数字|日期|是否|年月日|pflichtfeld|obligatoire|facultatif"
+    r"required|mandatory|optional|requiredfield|ifany|text|yn|yesno|yyyymmdd(?:hhmm(?:ss)?)?"
+    r"|[必选選可]填项?|可选|非必填|必须|必需|文本|是否|年月日|pflichtfeld|obligatoire|facultatif"
 )
 _TRAILING_REMARK = re.compile(r"(?:required|mandatory|optional|非?必填项?|选填项?)$")
 
@@ -32,6 +32,8 @@ def known_headers(fields: Iterable[Field]) -> dict[str, str]:
         for spelling in _spellings(field):
             if (owner := known.setdefault(normalise_header(spelling), field.name)) != field.name:
                 raise ValueError(f"The header {spelling!r} would name both {owner} and {field.name}")
+            if units := _unit_signs(spelling):
+                known[normalise_header(spelling) + units] = field.name
     return known
 
 
@@ -39,10 +41,20 @@ def match_header(header: str, known: Mapping[str, str]) -> str | None:
     """The field that a header names, if all else in it is a harmless remark or the same name again."""
     if len(header) > _LONGEST:
         return None
-    if name := known.get(normalise_header(header)):
-        return name
-    if "%" in header or any(unicodedata.category(character) == "Sc" for character in header):
+    name = known.get(normalise_header(header)) or _name_among_remarks(header, known)
+    units = _unit_signs(header)
+    if units and not any(owner == name and key.endswith(units) for key, owner in known.items()):
         return None
+    return name
+
+
+def _unit_signs(header: str) -> str:
+    """Normalising drops % and currency signs, so they are accepted only where a field's own name has them."""
+    signs = unicodedata.normalize("NFKC", header)
+    return "".join(sorted({sign for sign in signs if sign in "%‰" or unicodedata.category(sign) == "Sc"}))
+
+
+def _name_among_remarks(header: str, known: Mapping[str, str]) -> str | None:
     pieces = map(normalise_header, _BOUNDARY.split(unicodedata.normalize("NFKC", header)))
     names = _names_in([piece for piece in pieces if piece], known)
     return names.pop() if names and len(names) == 1 else None

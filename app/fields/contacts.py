@@ -1,13 +1,12 @@
 """Email addresses and phone numbers. Only their form is checked."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from app.core.i18n import N_
 from app.fields.base import STARS
 from app.fields.characters import DASHES
-from app.fields.reading import Conventions, Reading, Value, assumption, mismatch
+from app.fields.reading import Reading, Shortcut, assumption, mismatch
 from app.fields.texts import Code, check_length
 from app.sheets.cells import Cell
 
@@ -37,6 +36,7 @@ _ORDINARY_EMAIL = re.compile(
 _ORDINARY_EMAIL_LENGTH = 64
 _NAMED_EMAIL = re.compile(r"([^<>]*)<([^<>]+)>")
 _PHONE = re.compile(r"(?:\(?\+)?[0-9 ()./-]+(?:(?:extension|ext\.?|x|#|转|分机号?)[ :]*[0-9]{1,6}\)?)?", re.I)
+_ORDINARY_PHONE = re.compile(r"\+?[0-9](?:[ -]?[0-9]){4,}")
 _PHONE_SEPARATOR = re.compile(r" ?[,;、] ?| ?/ ?(?=\+)")
 _CHINESE_MOBILE = re.compile(r"1[3-9][0-9]{9}")
 
@@ -67,14 +67,14 @@ class Email(Code):
 
     expectation = N_("One email address, such as name@example.com.")
 
-    def _shortcut(self, conventions: Conventions) -> Callable[[Cell], Value]:
+    def _shortcut(self, reading: Reading) -> Shortcut:
         return _ordinary_email if self.max_length >= _ORDINARY_EMAIL_LENGTH else lambda cell: None
 
     def _read(self, cell: Cell, reading: Reading) -> str:
         if not isinstance(cell, str):
             raise NOT_AN_EMAIL()
         address = check_length(cell, self.max_length).rstrip(";, ")
-        if len(re.findall(r"@[^@.]+\.", address)) > 1:
+        if len(set(re.findall(r"[\w.+-]+@[\w-]+\.[\w.-]+", address))) > 1:
             raise SEVERAL_EMAILS()
         if named := _NAMED_EMAIL.fullmatch(address):
             address = named[2].strip()
@@ -96,8 +96,9 @@ class Phone(Code):
 
     expectation = N_("A phone number, as text, such as +86 21 5550 0100.")
 
-    def _shortcut(self, conventions: Conventions) -> Callable[[Cell], Value]:
-        return lambda cell: None
+    def _shortcut(self, reading: Reading) -> Shortcut:
+        limit, is_ordinary = self.max_length, _ORDINARY_PHONE.fullmatch
+        return lambda cell: cell if type(cell) is str and len(cell) <= limit and is_ordinary(cell) else None
 
     def _read(self, cell: Cell, reading: Reading) -> str:
         # Typed without quotes, +86-21-5550 is a sum to a spreadsheet.

@@ -11,7 +11,7 @@ from app.core.errors import Refusal
 from app.core.i18n import N_
 from app.fields.calendar_words import months, weekdays, with_arabic_digits, word_key
 from app.fields.characters import DASHES, plain
-from app.fields.clock_text import Clock, split_clock
+from app.fields.clock_text import SIMPLE_CLOCK, Clock, split_clock
 from app.fields.reading import Reading, assumption, mismatch
 from app.sheets.cells import Cell
 
@@ -89,15 +89,17 @@ def _choose(written: Written, reading: Reading) -> date:
             if written.separator not in separators:
                 reading.warn(ORDER_BORROWED, assumed=by_order[order].isoformat())
             return by_order[order]
-    raise (MIXED_ORDERS if in_use else AMBIGUOUS)(first=days[0].isoformat(), second=days[1].isoformat())
+    raise (MIXED_ORDERS if len(in_use) > 1 else AMBIGUOUS)(
+        first=days[0].isoformat(), second=days[1].isoformat()
+    )
 
 
 def _written_dates(cells: Collection[Cell]) -> list[Written]:
+    texts = (cell for cell in cells if isinstance(cell, str))
     found = []
-    for cell in cells:
-        if isinstance(cell, str):
-            with suppress(Refusal):
-                found.append(_parse(plain(cell)))
+    for text in {simple[1] if (simple := SIMPLE_CLOCK.fullmatch(text)) else text for text in texts}:
+        with suppress(Refusal):
+            found.append(_parse(plain(text)))
     return [written for written in found if "" not in written.by_order]
 
 
@@ -119,7 +121,7 @@ def looks_half_converted(cells: Collection[Cell]) -> bool:
 
 
 def _parse(text: str) -> Written:
-    if len(text) > _LONGEST:
+    if len(text) > _LONGEST or text.startswith("-"):
         raise NOT_A_DATE()
     text, clock = split_clock(text.translate(DASHES))
     text, chinese = _CHINESE.subn(r" \1-\2-\3 ", with_arabic_digits(_ORDINAL.sub(" ", text)))

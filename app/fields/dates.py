@@ -1,19 +1,20 @@
 """Calendar dates, and instants in time."""
 
 import re
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from app.core.errors import Refusal
 from app.core.i18n import N_
 from app.fields.base import Field
-from app.fields.clock_text import Clock, instant
+from app.fields.clock_text import SIMPLE_CLOCK, Clock, instant
 from app.fields.date_text import INCOMPLETE, looks_half_converted, read_date
 from app.fields.display import shown
-from app.fields.reading import Conventions, Reading, Value, assumption, mismatch
+from app.fields.reading import Reading, Shortcut, Value, assumption, mismatch
 from app.sheets.cells import Cell, FormattedNumber
 
 NUMBER_FOR_DATE = mismatch("number_for_date", N_("{value} is a number, not a date. Write it as 2026-03-04."))
@@ -45,7 +46,6 @@ _SERIAL_EPOCH = datetime(1899, 12, 30)
 # 1970 to 2099. Any other number is likelier a year or a quantity.
 _SERIALS = range(25569, 73051)
 _BARE_NUMBER = re.compile(r"[0-9]{1,7}|[0-9]{5}[.,][0-9]{1,20}")
-_ISO_TIME = re.compile(r"20[0-9]{2}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?Z?")
 
 
 def _read_moment(cell: Cell, reading: Reading) -> tuple[date, Clock | None]:
@@ -64,8 +64,12 @@ def _read_moment(cell: Cell, reading: Reading) -> tuple[date, Clock | None]:
     return day, clock
 
 
+def _may_be_swapped(day: date, reading: Reading) -> bool:
+    return day.day <= 12 and day.day != day.month and reading.survey(looks_half_converted)
+
+
 def _read_date_cell(cell: date, reading: Reading) -> tuple[date, Clock]:
-    if cell.month != cell.day <= 12 and reading.survey(looks_half_converted):
+    if _may_be_swapped(cell, reading):
         reading.warn(MAYBE_SWAPPED)
     if not isinstance(cell, datetime):
         return cell, Clock(timedelta())
@@ -84,6 +88,13 @@ def _read_serial(text: str, reading: Reading) -> tuple[date, Clock]:
     days, seconds = divmod(round(serial * 86400), 86400)
     reading.warn(SERIAL, assumed=shown(_SERIAL_EPOCH + timedelta(days, seconds)))
     return _SERIAL_EPOCH.date() + timedelta(days), Clock(timedelta(seconds=seconds))
+
+
+def _instant(wall: datetime, written: tzinfo | str | None, configured: ZoneInfo) -> datetime:
+    with suppress(OverflowError):
+        if min(wall.year, (moment := instant(wall, written, configured)).year) >= _FIRST_YEAR:
+            return moment
+    raise UNLIKELY_YEAR()
 
 
 def _utc_text(moment: datetime) -> str:
@@ -121,17 +132,30 @@ class DateTime(Field):
     def number_format(self) -> str:
         return "yyyy-mm-dd hh:mm:ss"
 
-    def _shortcut(self, conventions: Conventions) -> Callable[[Cell], Value]:
-        def iso_time(cell: Cell) -> Value:
-            if type(cell) is not str or not _ISO_TIME.fullmatch(cell):
-                return None
+    def _shortcut(self, reading: Reading) -> Shortcut:
+        zone = reading.conventions.zone
+
+        @cache
+        def midnight_of(text: str) -> datetime | None:
+            """Many times share a date, so each date is read once."""
+            reading.warnings.clear()
+            day, _ = _read_moment(text, reading)
+            return None if reading.warnings else datetime.combine(day, time())
+
+        def ordinary_time(cell: Cell) -> Value:
             try:
-                moment = datetime.fromisoformat(cell)
-                return _utc_text(moment if moment.tzinfo else instant(moment, None, conventions.zone))
-            except (ValueError, Refusal):
+                if type(cell) is datetime:
+                    doubtful = cell.microsecond or cell.tzinfo or _may_be_swapped(cell, reading)
+                    return None if doubtful else _utc_text(_instant(cell, None, zone))
+                simple = SIMPLE_CLOCK.fullmatch(cell) if type(cell) is str else None
+                if not simple or not (midnight := midnight_of(simple[1])):
+                    return None
+                seconds = int(simple[2]) * 3600 + int(simple[3]) * 60 + int(simple[4] or 0)
+                return _utc_text(_instant(midnight + timedelta(0, seconds), UTC if simple[5] else None, zone))
+            except Refusal:
                 return None
 
-        return iso_time
+        return ordinary_time
 
     def _read(self, cell: Cell, reading: Reading) -> Value:
         day, clock = _read_moment(cell, reading)
@@ -139,13 +163,9 @@ class DateTime(Field):
         if clock is None:
             clock = Clock(timedelta())
             reading.warn(MIDNIGHT, zone=str(zone))
-        try:
-            moment = instant(datetime.combine(day, time()) + clock.since_midnight, clock.zone, zone)
-        except OverflowError:
-            raise UNLIKELY_YEAR() from None
-        if moment.year < _FIRST_YEAR:
+        if day == date.max and clock.since_midnight.days:
             raise UNLIKELY_YEAR()
-        return _utc_text(moment)
+        return _utc_text(_instant(datetime.combine(day, time()) + clock.since_midnight, clock.zone, zone))
 
     def _from_stored(self, value: Any) -> Value:
         return _utc_text(value.astimezone(UTC))

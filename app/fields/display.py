@@ -9,8 +9,10 @@ from app.sheets.cells import Cell, ErrorValue, FormattedNumber, Uncalculated
 
 SPREADSHEET_DIGITS = 15
 
-_FORMAT_TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|General|.', re.IGNORECASE | re.DOTALL)
+_FORMAT_TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\!_*].|General|G/通用格式|.', re.IGNORECASE | re.DOTALL)
+_LONGEST_FORMAT = 255
 _PLACES = ("0", "#", "?")
+_AS_IT_IS = ("general", "g/通用格式", "@")
 _ROOMY = Context(prec=1000, rounding=ROUND_HALF_UP)
 
 
@@ -55,7 +57,7 @@ def decimal_text(number: Decimal) -> str:
 def format_tokens(cell: FormattedNumber) -> list[str]:
     """The section of the cell's format that applies to its value, with any sign that it implies."""
     sections: list[list[str]] = [[]]
-    for token in _FORMAT_TOKEN.findall(cell.format):
+    for token in _FORMAT_TOKEN.findall(cell.format[:_LONGEST_FORMAT]):
         if token == ";":
             sections.append([])
         else:
@@ -68,32 +70,33 @@ def format_tokens(cell: FormattedNumber) -> list[str]:
 def _formatted(cell: FormattedNumber) -> str:
     tokens = format_tokens(cell)
     number = as_decimal(cell.value)
-    if not number.is_finite() or not _is_drawable(tokens):
-        return decimal_text(number)
-    number = number.copy_abs().scaleb(2 * tokens.count("%"), _ROOMY)
-    if not any(token in _PLACES for token in tokens):
-        digits = decimal_text(number)
-        drawn = (digits if token.lower() in ("general", "@") else _literal(token) for token in tokens)
-        return "".join(drawn).strip() or decimal_text(as_decimal(cell.value))
-    return _draw(number, tokens).strip()
+    drawn = _draw(number.copy_abs(), tokens).strip() if number.is_finite() and _is_drawable(tokens) else ""
+    return drawn or decimal_text(number)
+
+
+def _codes_of(tokens: list[str]) -> str:
+    """One character for each token, with a space in place of literal text."""
+    return "".join(token if len(token) == 1 else " " for token in tokens)
 
 
 def _is_drawable(tokens: list[str]) -> bool:
     """Conditions, fractions and exponents are not drawn: the number itself stands for them."""
-    sequence = "".join(token if len(token) == 1 else " " for token in tokens)
     conditional = any(token.startswith(("[<", "[>", "[=")) for token in tokens)
-    return not conditional and not re.search(r"[0#.][Ee][+-]|\?/", sequence)
+    return not conditional and not re.search(r"[0#.][Ee][+-]|\?/", _codes_of(tokens))
 
 
 def _draw(number: Decimal, tokens: list[str]) -> str:
-    point = tokens.index(".") if "." in tokens else len(tokens)
-    sequence = "".join(token if len(token) == 1 else " " for token in tokens)
-    thousands = re.search(r"[0#?](,+)[^0#?]*$", sequence)
-    number = number.scaleb(-3 * len(thousands[1]) if thousands else 0, _ROOMY)
+    codes = _codes_of(tokens)
+    if not any(token in _PLACES for token in tokens):
+        digits = decimal_text(number)
+        return "".join(digits if token.lower() in _AS_IT_IS else _literal(token) for token in tokens)
+    point = len(codes.partition(".")[0])
+    thousands = re.search(r"[0#?](,+)[^0#?]*$", codes)
+    number = number.scaleb(2 * codes.count("%") - (3 * len(thousands[1]) if thousands else 0), _ROOMY)
     places = sum(token in _PLACES for token in tokens[point:])
     whole, _, fraction = f"{number.quantize(Decimal(1).scaleb(-places), context=_ROOMY):f}".partition(".")
     whole = whole.lstrip("0")
-    if whole and re.search("[0#?],[0#?]", sequence[:point]):
+    if whole and re.search("[0#?],[0#?]", codes[:point]):
         whole = f"{int(whole):,}"
     before = _fill(tokens[:point][::-1], whole[::-1])[::-1]
     return "".join(before + _fill(tokens[point:], fraction.rstrip("0")))

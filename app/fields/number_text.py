@@ -11,7 +11,7 @@ from app.core.i18n import N_
 from app.fields.characters import DASHES, plain
 from app.fields.damage import check_not_shortened
 from app.fields.display import SPREADSHEET_DIGITS, decimal_text
-from app.fields.reading import Reading, mismatch
+from app.fields.reading import Reading, assumption, mismatch
 from app.fields.standards import is_currency_sign
 from app.sheets.cells import Cell
 
@@ -42,8 +42,17 @@ OTHER_MARK = mismatch(
     "other_decimal_mark",
     N_("“{value}” does not fit the decimal mark that was chosen, “{mark}”. Correct the cell or the option."),
 )
+COMMA_AMONG_POINTS = assumption(
+    "comma_among_points", N_("“{value}” was read as {assumed}, although other rows use a decimal point.")
+)
+EXPONENT = assumption(
+    "exponent", N_("{value} was read as {assumed}. A spreadsheet may have rounded it to write it this way.")
+)
 
 _LONGEST = 80
+_SIMPLE = re.compile(r"(0|[1-9][0-9]{0,10})(?:([.,])([0-9]{1,4}))?")
+# A spreadsheet turns to exponents by itself only from twelve digits on.
+_FIRST_SHORTENED_POWER = 11
 _PARTS = re.compile(r"(.*?)([.,]?[0-9](?:[0-9.,' ]*[0-9])?)(?:[Ee]([+-]?[0-9]{1,2}))?([^0-9]*)")
 _MARKS = str.maketrans({"’": "'", "。": ".", **{chr(dash): "-" for dash in DASHES}})
 # In thousands; in Indian lakhs; in Chinese ten-thousands, where the separator cannot be a decimal mark.
@@ -64,9 +73,36 @@ class Written(NamedTuple):
     currency: str
 
 
+def read_simple_number(text: str, reading: Reading) -> str | None:
+    """The quick way, for digits with at most a decimal mark. None if there is any doubt."""
+    if not (simple := _SIMPLE.fullmatch(text)):
+        return None
+    whole, mark, fraction = simple.groups()
+    if not mark:
+        return text
+    if chosen := reading.conventions.decimal_mark:
+        certain = mark == chosen
+    else:
+        certain = (mark == "." and _proves_mark(simple)) or reading.survey(_marks_in_use) == [mark]
+    return f"{whole}.{fraction}".rstrip("0").rstrip(".") if certain else None
+
+
+def _proves_mark(simple: re.Match[str]) -> bool:
+    return bool(simple[2]) and (len(simple[3]) != 3 or len(simple[1]) > 3 or simple[1] == "0")
+
+
 def read_number(text: str, reading: Reading) -> tuple[Decimal, str]:
+    """The number, and any currency written beside it."""
     by_mark, currency = _parse(text)
-    return by_mark[_choose_mark(by_mark, reading)], currency
+    mark = _choose_mark(by_mark, reading)
+    number = by_mark[mark]
+    if mark == "," and not reading.conventions.decimal_mark and "." in reading.survey(_marks_in_use):
+        reading.warn(COMMA_AMONG_POINTS, assumed=decimal_text(number))
+    if "E+" in text:
+        if number.adjusted() >= _FIRST_SHORTENED_POWER:
+            check_not_shortened(text)
+        reading.warn(EXPONENT, assumed=decimal_text(number))
+    return number, currency
 
 
 def _choose_mark(by_mark: dict[str, Decimal], reading: Reading) -> str:
@@ -89,7 +125,11 @@ def _choose_mark(by_mark: dict[str, Decimal], reading: Reading) -> str:
 def _marks_in_use(cells: Collection[Cell]) -> list[str]:
     marks: set[str] = set()
     for cell in cells:
-        if isinstance(cell, str) and not cell.isdigit():
+        if not isinstance(cell, str):
+            continue
+        if simple := _SIMPLE.fullmatch(cell):
+            marks.update(simple[2] if _proves_mark(simple) else "")
+        else:
             with suppress(Refusal):
                 if len(by_mark := _parse(plain(cell)).by_mark) == 1:
                     marks.update(by_mark)
@@ -97,19 +137,20 @@ def _marks_in_use(cells: Collection[Cell]) -> list[str]:
 
 
 def _parse(text: str) -> Written:
-    check_not_shortened(text)
     # 12,- is a round price in much of Europe, not a negative one.
     text = re.sub(r"(?<=[0-9])([.,])-{1,2}(?![0-9])", r"\g<1>00", text[: _LONGEST + 1].translate(_MARKS))
     parts = _PARTS.fullmatch(text) if len(text) <= _LONGEST else None
     if not parts or re.search("[0-9]", parts[1]):
         raise NOT_A_NUMBER()
     before, digits, exponent, after = parts.groups()
-    if before.endswith(tuple("abcdefghijklmnopqrstuvwxyz")) and digits[0] == "." and len(before) > 1:
+    if digits[0] == "." and before.endswith(("Rs", "Fr", "kr")):
         # The dot of Rs.500 or Fr.12 belongs to the abbreviation.
         digits = digits[1:]
     scale, marks = int(exponent or 0), ".,"
     if multiplier := _MULTIPLIER.match(after := after.strip()):
-        scale, marks, after = scale + _MULTIPLIERS[multiplier[0]], ".", after[multiplier.end() :]
+        scale, after = scale + _MULTIPLIERS[multiplier[0]], after[multiplier.end() :]
+        # Whoever counts in 万 writes a decimal point.
+        marks = marks if digits.isdigit() else "."
     sign, currency = _read_surroundings(before, after)
     by_mark = {
         mark: Decimal(f"{'-' * (sign < 0)}{number}E{scale}")

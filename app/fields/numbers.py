@@ -1,7 +1,6 @@
 """Quantities and amounts, held as exact decimal text."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -10,8 +9,8 @@ from zoneinfo import ZoneInfo
 from app.core.i18n import N_
 from app.fields.base import Field
 from app.fields.display import SPREADSHEET_DIGITS, as_decimal, decimal_text, format_tokens, shown
-from app.fields.number_text import PERCENTAGE, read_number
-from app.fields.reading import Conventions, Reading, Value, assumption, mismatch
+from app.fields.number_text import PERCENTAGE, read_number, read_simple_number
+from app.fields.reading import Reading, Shortcut, Value, assumption, mismatch
 from app.sheets.cells import Cell, FormattedNumber
 
 NUMBER_IS_DATE = mismatch(
@@ -60,21 +59,20 @@ class Number(Field):
     def number_format(self) -> str:
         return ("0." + "00".ljust(self.places, "#")[: self.places]).rstrip(".")
 
-    def _shortcut(self, conventions: Conventions) -> Callable[[Cell], Value]:
+    def _shortcut(self, reading: Reading) -> Shortcut:
         low, high = float(self.minimum), float(self.maximum)
-        fraction = rf"(?:\.[0-9]{{1,{self.places}}})?" if self.places else ""
-        ordinary = re.compile(r"(?:0|[1-9][0-9]{0,10})" + fraction).fullmatch
-        reads_points = conventions.decimal_mark != ","
+        places = self.places
 
         def ordinary_number(cell: Cell) -> Value:
-            if type(cell) is float or type(cell) is int:
-                text = f"{cell:.15g}" if low <= cell <= high else ""
-                return text if ordinary(text) else None
-            if type(cell) is not str or not ordinary(cell) or not low <= float(cell) <= high:
+            if type(cell) is str:
+                text = read_simple_number(cell, reading)
+            elif (type(cell) is float or type(cell) is int) and -1e11 < cell < 1e11:
+                text = f"{cell + 0:.15g}"
+            else:
                 return None
-            if "." not in cell:
-                return cell
-            return cell.rstrip("0").rstrip(".") if reads_points and cell[-4:-3] != "." else None
+            if not text or "e" in text or len(text.partition(".")[2]) > places:
+                return None
+            return text if low <= float(text) <= high else None
 
         return ordinary_number
 
@@ -103,7 +101,7 @@ class Number(Field):
         if isinstance(cell, FormattedNumber):
             if "%" in format_tokens(cell):
                 raise PERCENTAGE()
-            if _SCALING_WORD.search(shown(cell)):
+            if _SCALING_WORD.search(cell.format):
                 reading.warn(FORMAT_IGNORED, assumed=shown(cell.value))
             cell = cell.value
         if not isinstance(cell, int | float):

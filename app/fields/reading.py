@@ -9,6 +9,7 @@ from app.core.errors import Fault, Params
 from app.sheets.cells import Cell
 
 Value = str | bool | None
+Shortcut = Callable[[Cell], Value]
 Finding = TypeVar("Finding")
 
 TYPE_MISMATCH = "IMPORT_TYPE_MISMATCH"
@@ -37,6 +38,7 @@ class Reading:
     def __init__(self, cells: Collection[Cell], conventions: Conventions) -> None:
         self.conventions = conventions
         self.warnings: list[tuple[str, Params]] = []
+        # Searches for near matches so far, which are rationed.
         self.searches = 0
         self._cells = cells
         self._findings: dict[object, Any] = {}

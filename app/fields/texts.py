@@ -1,16 +1,15 @@
 """Codes, which identify something, and prose, which is left as typed."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, time, timedelta
 
 from app.core.i18n import N_
 from app.fields.base import STARS, Field
 from app.fields.characters import DASHES, LINE_END, plain, trim
-from app.fields.damage import check_not_shortened
+from app.fields.damage import check_not_shortened, check_text
 from app.fields.display import SPREADSHEET_DIGITS, as_decimal, decimal_text, shown
-from app.fields.reading import Conventions, Reading, Value, assumption, mismatch
+from app.fields.reading import Reading, Shortcut, Value, assumption, mismatch
 from app.sheets.cells import Cell, FormattedNumber
 
 TOO_LONG = mismatch(
@@ -54,6 +53,8 @@ DASH_AS_HYPHEN = assumption("dash_as_hyphen", N_("“{value}” has a long dash,
 
 _ORDINARY_CODE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./-]*")
 _GUARDED_DIGITS = re.compile(r'="([0-9][0-9A-Za-z-]*)"')
+# Every printable text that is masked, damaged or padded has one of these, unless it starts with # or =.
+_NEEDS_CARE = re.compile(r"[*:+\ufffd\u3164]")
 _COMMON_MASK = re.compile(r"\*{4}")
 
 
@@ -66,12 +67,23 @@ def number_as_text(cell: int | float | FormattedNumber, reading: Reading) -> str
     number = as_decimal(cell.value if isinstance(cell, FormattedNumber) else cell)
     if number.adjusted() >= SPREADSHEET_DIGITS:
         raise DIGITS_LOST()
-    text = shown(cell)
+    text = trim(shown(cell))
     if isinstance(cell, FormattedNumber):
+        check_text(text)
         held = decimal_text(number)
         if re.sub(r"\D", "", held).strip("0") not in re.sub(r"\D", "", text):
             reading.warn(FORMAT_HIDES_DIGITS, number=held)
     return text
+
+
+def _plain_digits(cell: Cell) -> str | None:
+    width = 0
+    if type(cell) is FormattedNumber and not cell.format.strip("0"):
+        width = len(cell.format)
+        cell = cell.value
+    if (type(cell) is float or type(cell) is int) and 0 <= cell < 1e15 and not cell % 1:
+        return str(int(cell)).zfill(width)
+    return None
 
 
 def check_length(text: str, limit: int) -> str:
@@ -86,13 +98,20 @@ class Code(Field):
 
     expectation = N_("A code, as text. Capitals and small letters count as the same.")
 
-    def _shortcut(self, conventions: Conventions) -> Callable[[Cell], Value]:
-        limit, ordinary = self.max_length, _ORDINARY_CODE.fullmatch
-        return lambda cell: cell if type(cell) is str and len(cell) <= limit and ordinary(cell) else None
+    def _shortcut(self, reading: Reading) -> Shortcut:
+        limit, is_ordinary = self.max_length, _ORDINARY_CODE.fullmatch
+
+        def ordinary_code(cell: Cell) -> Value:
+            if type(cell) is str:
+                return cell if len(cell) <= limit and is_ordinary(cell) else None
+            digits = _plain_digits(cell)
+            return digits if digits and len(digits) <= limit else None
+
+        return ordinary_code
 
     def _read(self, cell: Cell, reading: Reading) -> str:
         if isinstance(cell, int | float | FormattedNumber):
-            if isinstance(cell, float) and as_decimal(cell).as_tuple().exponent != 0 and abs(cell) < 1e15:
+            if isinstance(cell, float) and "." in shown(cell):
                 reading.warn(CODE_FROM_FRACTION)
             cell = plain(number_as_text(cell, reading))
         if not isinstance(cell, str):
@@ -130,16 +149,15 @@ class Text(Field):
 
     expectation = N_("Any text.")
 
-    def _shortcut(self, conventions: Conventions) -> Callable[[Cell], Value]:
-        limit = self.max_length
+    def _shortcut(self, reading: Reading) -> Shortcut:
+        limit, needs_care = self.max_length, _NEEDS_CARE.search
 
-        def ordinary(cell: Cell) -> Value:
-            if type(cell) is not str or len(cell) > limit or not cell[:1].isalpha() or not cell[-1].isalnum():
+        def ordinary_text(cell: Cell) -> Value:
+            if type(cell) is not str or len(cell) > limit or cell[:1] in " #=" or cell[-1] == " ":
                 return None
-            marked = ":" in cell or "*" in cell or "\ufffd" in cell or "\u3164" in cell
-            return cell if cell.isprintable() and not marked else None
+            return cell if cell.isprintable() and not needs_care(cell) else None
 
-        return ordinary
+        return ordinary_text
 
     def _tidy(self, text: str) -> str:
         text = LINE_END.sub("\n", trim(text))

@@ -72,7 +72,7 @@ def ensure_installed(needed: Sequence[Package], *, ask: bool) -> None:
     for command in commands:
         # One unreachable source fails `apt-get update` though the others would do, so only the result counts.
         try:
-            subprocess.run(command, check=False)
+            subprocess.run(command, stdout=subprocess.DEVNULL, check=False)
         except FileNotFoundError:
             raise LocalError(f"There is no {command[0]} here. Run those commands as root.") from None
     if missing := [package for package in missing if not package.installed]:

@@ -1,5 +1,11 @@
 """Every JSON route."""
 
+from app.api import contracts, deliveries, organization, serials
 from app.http.routing import Router
 
-ROUTERS: list[Router] = []
+ROUTERS: list[Router] = [
+    contracts.router,
+    deliveries.router,
+    serials.router,
+    organization.router,
+]

@@ -1,0 +1,30 @@
+"""An organisation's settings and its audit log."""
+
+from app.core.paging import Page
+from app.core.permissions import Permission
+from app.http.call import Call
+from app.http.routing import Router
+from app.ledger import settings, trail
+from app.ledger.settings import OrganizationSettings, SettingsChange
+from app.ledger.trail import EventFilter
+from db.queries.ledger import AuditEvent
+
+router = Router("/api/v1", "Settings and audit")
+
+
+@router.get("/settings", Permission.READ)
+async def get_settings(call: Call) -> OrganizationSettings:
+    """Read the organisation's settings."""
+    return await settings.get(call.runtime, call.actor)
+
+
+@router.put("/settings", Permission.ADMINISTER)
+async def update_settings(call: Call, body: SettingsChange) -> OrganizationSettings:
+    """Change the settings that are given, and no others."""
+    return await settings.update(call.runtime, call.actor, body)
+
+
+@router.get("/audit-events", Permission.READ)
+async def list_audit_events(call: Call, query: EventFilter) -> Page[AuditEvent]:
+    """List audit events, newest first. Anything but one ledger entity's trail takes an administrator."""
+    return await trail.search(call.runtime, call.actor, query)

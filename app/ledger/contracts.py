@@ -1,0 +1,108 @@
+"""Contracts. Only an ACTIVE one takes new deliveries and serials."""
+
+from typing import Annotated
+
+from msgspec import UNSET, Meta, UnsetType
+from msgspec.structs import asdict, replace
+
+from app.core import audit
+from app.core.actor import Actor
+from app.core.paging import Page, RowId
+from app.core.runtime import Runtime
+from app.ledger import states, values
+from app.ledger.binding import NO_PROJECT
+from app.ledger.book import Book, changing, reading
+from app.ledger.contract_lines import NewContractLine, add_lines, lines_of
+from app.ledger.trail import CONTRACT
+from app.ledger.values import FIXED, MAX_LINES, Code, Name, Paging, Request, echoing, given
+from db.queries import contracts, projects
+from db.queries.contracts import Contract, ContractLine, ContractStatus
+
+
+class ContractDetail(Contract, kw_only=True):
+    lines: list[ContractLine]
+
+
+@echoing(ContractDetail)
+class NewContract(Request):
+    contract_no: Code
+    project_id: RowId
+    lines: Annotated[list[NewContractLine], Meta(max_length=MAX_LINES)] | None = None
+
+
+@echoing(ContractDetail)
+class ContractChange(Request):
+    contract_no: Code | UnsetType = UNSET
+    project_id: RowId | UnsetType = UNSET
+    status: ContractStatus | UnsetType = UNSET
+
+
+class ContractMove(Request):
+    status: ContractStatus
+
+
+class ContractFilter(Paging):
+    project_id: RowId | None = None
+    status: ContractStatus | None = None
+    keyword: Name | None = None
+
+
+async def search(runtime: Runtime, actor: Actor, wanted: ContractFilter) -> Page[Contract]:
+    async with reading(runtime, actor) as book:
+        tidy = replace(wanted, keyword=values.keyword(wanted.keyword))
+        found = await contracts.find_contracts(book.db, book.organization_id, **asdict(tidy))
+        page = await book.page(contracts.get_contracts, found, wanted)
+    return replace(page, items=[_with_moves(contract) for contract in page.items])
+
+
+async def get(runtime: Runtime, actor: Actor, contract_id: int) -> ContractDetail:
+    async with reading(runtime, actor) as book:
+        return await _detail(book, contract_id)
+
+
+async def create(runtime: Runtime, actor: Actor, new: NewContract) -> ContractDetail:
+    async with changing(runtime, actor) as book:
+        number = values.code(new.contract_no, "contractNo")
+        await book.one(projects.get_projects, new.project_id, NO_PROJECT(field="projectId"))
+        contract_id = await contracts.add_contract(book.db, book.organization_id, number, new.project_id)
+        contract = await book.one(contracts.get_contracts, contract_id)
+        await audit.record(book.db, actor, CONTRACT.created(contract_id, contract))
+        await add_lines(book, contract, {f"lines[{at}].": line for at, line in enumerate(new.lines or ())})
+        return await _detail(book, contract_id)
+
+
+async def update(runtime: Runtime, actor: Actor, contract_id: int, change: ContractChange) -> ContractDetail:
+    async with changing(runtime, actor) as book:
+        before = await book.one(contracts.get_contracts, contract_id)
+        # Its deliveries and serials carry the project too.
+        if given(change.project_id, before.project_id) != before.project_id:
+            raise FIXED(field="projectId")
+        number = values.code(given(change.contract_no, before.contract_no), "contractNo")
+        if number != before.contract_no:
+            await contracts.renumber_contract(book.db, contract_id, number)
+            after = replace(before, contract_no=number)
+            await audit.record(book.db, actor, CONTRACT.updated(contract_id, before, after))
+        if change.status is not UNSET and change.status != before.status:
+            await _move(book, before, change.status)
+        return await _detail(book, contract_id)
+
+
+async def move(runtime: Runtime, actor: Actor, contract_id: int, target: ContractStatus) -> ContractDetail:
+    async with changing(runtime, actor) as book:
+        await _move(book, await book.one(contracts.get_contracts, contract_id), target)
+        return await _detail(book, contract_id)
+
+
+async def _move(book: Book, contract: Contract, target: ContractStatus) -> None:
+    if not await contracts.move_contract(book.db, contract.id, target, states.CONTRACT.sources(target)):
+        raise states.CONTRACT.refusal(contract.status, target)
+    await audit.record(book.db, book.actor, CONTRACT.moved(contract.id, contract.status, target))
+
+
+async def _detail(book: Book, contract_id: int) -> ContractDetail:
+    contract = _with_moves(await book.one(contracts.get_contracts, contract_id))
+    return ContractDetail(**asdict(contract), lines=await lines_of(book, contract_id))
+
+
+def _with_moves(contract: Contract) -> Contract:
+    return replace(contract, next_statuses=states.CONTRACT.moves[contract.status])

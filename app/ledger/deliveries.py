@@ -1,0 +1,145 @@
+"""Delivery batches: PENDING, then DELIVERED or CANCELLED for good."""
+
+from datetime import date
+from typing import Annotated
+
+from msgspec import UNSET, Meta, UnsetType
+from msgspec.structs import asdict, replace
+
+from app.core import audit
+from app.core.actor import Actor
+from app.core.paging import Page, RowId
+from app.core.runtime import Runtime
+from app.ledger import states, values
+from app.ledger.binding import NO_CONTRACT, NO_PROJECT, NOT_ACTIVE, OTHER_PROJECT
+from app.ledger.book import Book, changing, reading
+from app.ledger.delivery_lines import NewDeliveryLine, add_lines, check_bindings, check_pending
+from app.ledger.trail import DELIVERY
+from app.ledger.values import MAX_LINES, Code, Name, Paging, Remark, Request, echoing, given
+from db.queries import contracts, deliveries, projects
+from db.queries.deliveries import Delivery, DeliveryLine, DeliveryStatus
+
+
+class DeliveryDetail(Delivery, kw_only=True):
+    lines: list[DeliveryLine]
+
+
+@echoing(DeliveryDetail)
+class NewDelivery(Request):
+    project_id: RowId
+    batch_code: Code
+    contract_id: RowId | None = None
+    planned_delivery_date: date | None = None
+    remarks: Remark | None = None
+    lines: Annotated[list[NewDeliveryLine], Meta(max_length=MAX_LINES)] | None = None
+
+
+@echoing(DeliveryDetail)
+class DeliveryChange(Request):
+    project_id: RowId | UnsetType = UNSET
+    batch_code: Code | UnsetType = UNSET
+    contract_id: RowId | UnsetType | None = UNSET
+    planned_delivery_date: date | UnsetType | None = UNSET
+    remarks: Remark | UnsetType | None = UNSET
+
+
+class DeliveryMove(Request):
+    status: DeliveryStatus
+
+
+class DeliveryFilter(Paging):
+    project_id: RowId | None = None
+    contract_id: RowId | None = None
+    status: DeliveryStatus | None = None
+    keyword: Name | None = None
+
+
+async def search(runtime: Runtime, actor: Actor, wanted: DeliveryFilter) -> Page[Delivery]:
+    async with reading(runtime, actor) as book:
+        tidy = replace(wanted, keyword=values.keyword(wanted.keyword))
+        found = await deliveries.find_deliveries(book.db, book.organization_id, **asdict(tidy))
+        page = await book.page(deliveries.get_deliveries, found, wanted)
+    return replace(page, items=[_with_moves(batch) for batch in page.items])
+
+
+async def get(runtime: Runtime, actor: Actor, batch_id: int) -> DeliveryDetail:
+    async with reading(runtime, actor) as book:
+        return await _detail(book, batch_id)
+
+
+async def create(runtime: Runtime, actor: Actor, new: NewDelivery) -> DeliveryDetail:
+    async with changing(runtime, actor) as book:
+        code, remarks = values.code(new.batch_code, "batchCode"), values.remark(new.remarks, "remarks")
+        await _check_binding(book, new.project_id, new.contract_id)
+        batch_id = await deliveries.add_delivery(
+            book.db,
+            book.organization_id,
+            code,
+            new.project_id,
+            new.contract_id,
+            new.planned_delivery_date,
+            remarks,
+        )
+        batch = await book.one(deliveries.get_deliveries, batch_id)
+        await audit.record(book.db, actor, DELIVERY.created(batch_id, batch))
+        await add_lines(book, batch, {f"lines[{at}].": line for at, line in enumerate(new.lines or ())})
+        return await _detail(book, batch_id)
+
+
+async def update(runtime: Runtime, actor: Actor, batch_id: int, change: DeliveryChange) -> DeliveryDetail:
+    async with changing(runtime, actor) as book:
+        before = await _detail(book, batch_id)
+        wanted = replace(
+            before,
+            batch_code=values.code(given(change.batch_code, before.batch_code), "batchCode"),
+            project_id=given(change.project_id, before.project_id),
+            contract_id=given(change.contract_id, before.contract_id),
+            planned_delivery_date=given(change.planned_delivery_date, before.planned_delivery_date),
+            remarks=values.remark(given(change.remarks, before.remarks), "remarks"),
+        )
+        if wanted == before:
+            return before
+        await _check_change(book, before, wanted)
+        await deliveries.update_delivery(book.db, wanted)
+        after = await _detail(book, batch_id)
+        await audit.record(book.db, actor, DELIVERY.updated(batch_id, before, after))
+    return after
+
+
+async def move(runtime: Runtime, actor: Actor, batch_id: int, target: DeliveryStatus) -> DeliveryDetail:
+    async with changing(runtime, actor) as book:
+        before = await book.one(deliveries.get_deliveries, batch_id)
+        if not await deliveries.finish_delivery(book.db, batch_id, target, states.DELIVERY.sources(target)):
+            raise states.DELIVERY.refusal(before.status, target)
+        await audit.record(book.db, actor, DELIVERY.moved(batch_id, before.status, target))
+        return await _detail(book, batch_id)
+
+
+async def _check_change(book: Book, before: DeliveryDetail, after: DeliveryDetail) -> None:
+    """A finished batch keeps what it is and whom it was for. Its date and remarks can still be corrected."""
+    if after.batch_code != before.batch_code:
+        check_pending(before, "batchCode")
+    if (after.project_id, after.contract_id) != (before.project_id, before.contract_id):
+        check_pending(before, "contractId" if after.project_id == before.project_id else "projectId")
+        await _check_binding(book, after.project_id, after.contract_id)
+        bound = {f"lines[{at}].": line.contract_line_id for at, line in enumerate(before.lines)}
+        await check_bindings(book, after, bound, are_new=False)
+
+
+async def _check_binding(book: Book, project_id: int, contract_id: int | None) -> None:
+    await book.one(projects.get_projects, project_id, NO_PROJECT(field="projectId"))
+    if contract_id is not None:
+        contract = await book.one(contracts.get_contracts, contract_id, NO_CONTRACT(field="contractId"))
+        if contract.project_id != project_id:
+            raise OTHER_PROJECT(field="contractId", contractNo=contract.contract_no)
+        if contract.status != "ACTIVE":
+            raise NOT_ACTIVE(field="contractId", contractNo=contract.contract_no)
+
+
+async def _detail(book: Book, batch_id: int) -> DeliveryDetail:
+    batch = _with_moves(await book.one(deliveries.get_deliveries, batch_id))
+    return DeliveryDetail(**asdict(batch), lines=await deliveries.lines_of(book.db, batch_id))
+
+
+def _with_moves(batch: Delivery) -> Delivery:
+    return replace(batch, next_statuses=states.DELIVERY.moves[batch.status])

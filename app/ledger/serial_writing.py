@@ -1,0 +1,37 @@
+"""Stores serials that have passed the rules, with their audit rows, in a few statements however many."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from app.core import audit
+from app.ledger import states
+from app.ledger.book import Book
+from app.ledger.trail import SERIAL
+from db.queries import serials
+from db.queries.serials import SerialStatus, SerialValues
+
+
+async def add(book: Book, new: Sequence[SerialValues], context: Any = None) -> list[int]:
+    ids = await serials.add_serials(book.db, book.organization_id, new)
+    events = [SERIAL.created(serial_id, serial, context) for serial_id, serial in zip(ids, new, strict=True)]
+    await audit.record(book.db, book.actor, *events)
+    return ids
+
+
+async def update(
+    book: Book, changes: Sequence[tuple[SerialValues, SerialValues]], context: Any = None
+) -> None:
+    """Takes each serial before and after, with the same status."""
+    if changed := [(before, after) for before, after in changes if before != after]:
+        await serials.update_serials(book.db, [after for _, after in changed])
+        events = [SERIAL.updated(before.id, before, after, context) for before, after in changed]
+        await audit.record(book.db, book.actor, *events)
+
+
+async def move(book: Book, moving: Sequence[SerialValues], target: SerialStatus, context: Any = None) -> None:
+    ids = [serial.id for serial in moving]
+    moved = set(await serials.move_serials(book.db, ids, target, states.SERIAL.sources(target)))
+    if stuck := next((serial for serial in moving if serial.id not in moved), None):
+        raise states.SERIAL.refusal(stuck.status, target)
+    events = [SERIAL.moved(serial.id, serial.status, target, context) for serial in moving]
+    await audit.record(book.db, book.actor, *events)

@@ -1,0 +1,187 @@
+"""Licence serials, changed one at a time or many at once. They are revoked, never deleted."""
+
+from typing import Annotated
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec.structs import asdict, replace
+
+from app.core.actor import Actor
+from app.core.errors import INVALID_VALUE, Fault, Refusal
+from app.core.i18n import DEFAULT_LOCALE, N_, Locale, translate
+from app.core.paging import Page, RowId
+from app.core.runtime import Runtime
+from app.ledger import serial_writing, states, values
+from app.ledger.binding import ORPHAN_WARNING, SerialRules
+from app.ledger.book import Book, changing, reading
+from app.ledger.values import FIXED, Paging, Remark, Request, SerialCode, echoing, given
+from db.queries import serials
+from db.queries.ledger import Notice
+from db.queries.serials import Serial, SerialStatus, SerialValues
+
+MAX_AT_ONCE = 10_000
+MAX_NAMED = 100
+
+NO_SERIAL = Fault("LICENSE_SN_NOT_FOUND", N_("No serial has the id {ids}."))
+NO_CHANGE = Fault(INVALID_VALUE.code, N_("Give a status, a project or a contract line."), reason="no-change")
+NONE_CHANGED = N_("Nothing was changed, because {refusedCount} of the serials cannot be. {snCode}: {problem}")
+
+
+@echoing(Serial)
+class NewSerial(Request):
+    sn_code: SerialCode
+    project_id: RowId | None = None
+    contract_line_id: RowId | None = None
+    activation_remark: Remark | None = None
+
+
+class Rebinding(Request, kw_only=True):
+    project_id: RowId | UnsetType | None = UNSET
+    contract_line_id: RowId | UnsetType | None = UNSET
+
+    def applied_to(self, serial: Serial) -> tuple[int | None, int | None]:
+        """A new line brings its own project, unless one is named too."""
+        line_id = given(self.contract_line_id, serial.contract_line_id)
+        return given(self.project_id, None if line_id else serial.project_id), line_id
+
+
+@echoing(Serial)
+class SerialChange(Rebinding):
+    sn_code: SerialCode | UnsetType = UNSET
+    activation_remark: Remark | UnsetType | None = UNSET
+
+
+class SerialMove(Request):
+    status: SerialStatus
+
+
+class BulkChange(Rebinding):
+    ids: Annotated[list[RowId], Meta(min_length=1, max_length=MAX_AT_ONCE)]
+    status: SerialStatus | None = None
+
+    @property
+    def rebinds(self) -> bool:
+        return (self.project_id, self.contract_line_id) != (UNSET, UNSET)
+
+
+class ChangedSerials(Struct):
+    items: list[Serial]
+    total: int
+
+
+class SerialFilter(Paging):
+    project_id: RowId | None = None
+    contract_line_id: RowId | None = None
+    status: SerialStatus | None = None
+    orphan: bool | None = None
+    sn_code: SerialCode | None = None
+
+
+class BulkRefusal(Refusal):
+    """The first serial's refusal, which also lists the others that stand in the way."""
+
+    def __init__(self, refused: list[tuple[Serial, Refusal]]) -> None:
+        serial, first = refused[0]
+        named = [
+            {"id": each.id, "snCode": each.sn_code, "code": why.code} for each, why in refused[:MAX_NAMED]
+        ]
+        summary = {"snCode": serial.sn_code, "refusedCount": len(refused), "refused": named}
+        super().__init__(first.code, first.params | summary, first.status)
+
+    def describe(self, locale: Locale = DEFAULT_LOCALE) -> str:
+        return translate(NONE_CHANGED, locale).format(problem=super().describe(locale), **self.params)
+
+
+async def search(runtime: Runtime, actor: Actor, wanted: SerialFilter) -> Page[Serial]:
+    async with reading(runtime, actor) as book:
+        tidy = replace(wanted, sn_code=values.keyword(wanted.sn_code))
+        found = await serials.find_serials(book.db, book.organization_id, **asdict(tidy))
+        page = await book.page(serials.get_serials, found, wanted)
+    return replace(page, items=[_shown(serial) for serial in page.items])
+
+
+async def get(runtime: Runtime, actor: Actor, serial_id: int) -> Serial:
+    async with reading(runtime, actor) as book:
+        return await _serial(book, serial_id)
+
+
+async def create(runtime: Runtime, actor: Actor, new: NewSerial) -> Serial:
+    async with changing(runtime, actor) as book:
+        unbound = SerialValues(
+            sn_code=values.code(new.sn_code, "snCode"),
+            activation_remark=values.remark(new.activation_remark, "activationRemark"),
+        )
+        rules = await SerialRules.load(book, [new.project_id], [new.contract_line_id])
+        [serial_id] = await serial_writing.add(
+            book, [rules.bind(unbound, new.project_id, new.contract_line_id)]
+        )
+        return await _serial(book, serial_id)
+
+
+async def update(runtime: Runtime, actor: Actor, serial_id: int, change: SerialChange) -> Serial:
+    async with changing(runtime, actor) as book:
+        before = await _serial(book, serial_id)
+        if values.code(given(change.sn_code, before.sn_code), "snCode").lower() != before.sn_code.lower():
+            raise FIXED(field="snCode")
+        remark = values.remark(given(change.activation_remark, before.activation_remark), "activationRemark")
+        project_id, line_id = change.applied_to(before)
+        rules = await SerialRules.load(book, [project_id], [line_id])
+        after = rules.revise(before, project_id, line_id, remark)
+        rules.admit(before, after)
+        await serial_writing.update(book, [(before, after)])
+        return await _serial(book, serial_id)
+
+
+async def move(runtime: Runtime, actor: Actor, serial_id: int, target: SerialStatus) -> Serial:
+    async with changing(runtime, actor) as book:
+        before = await _serial(book, serial_id)
+        rules = await SerialRules.load(book, [before.project_id], [before.contract_line_id])
+        rules.admit(before, _moved(before, target))
+        await serial_writing.move(book, [before], target)
+        return await _serial(book, serial_id)
+
+
+async def change_many(runtime: Runtime, actor: Actor, change: BulkChange) -> ChangedSerials:
+    """Binds first and then moves, so the gate is asked about where the serials end up."""
+    async with changing(runtime, actor) as book:
+        if not change.rebinds and change.status is None:
+            raise NO_CHANGE(field="status")
+        chosen = (await book.many(serials.get_serials, change.ids))[::-1]
+        if unknown := set(change.ids) - {serial.id for serial in chosen}:
+            raise NO_SERIAL(field="ids", ids=sorted(unknown)[:MAX_NAMED])
+        await serial_writing.update(book, await _check_many(book, chosen, change))
+        if change.status is not None:
+            await serial_writing.move(book, chosen, change.status)
+        changed = await book.many(serials.get_serials, change.ids)
+    return ChangedSerials([_shown(serial) for serial in changed], len(changed))
+
+
+async def _check_many(book: Book, chosen: list[Serial], change: BulkChange) -> list[tuple[Serial, Serial]]:
+    """Each serial before and after it is bound. No place need be released: all of them go to the same one."""
+    targets = [change.applied_to(serial) for serial in chosen]
+    rules = await SerialRules.load(book, *zip(*targets, strict=True))
+    bound, refused = [], []
+    for before, target in zip(chosen, targets, strict=True):
+        try:
+            after = rules.revise(before, *target, before.activation_remark) if change.rebinds else before
+            rules.admit(before, _moved(after, change.status) if change.status else after)
+            bound.append((before, after))
+        except Refusal as refusal:
+            refused.append((before, refusal))
+    if refused:
+        raise BulkRefusal(refused)
+    return bound
+
+
+def _moved(serial: Serial, target: SerialStatus) -> Serial:
+    if target not in states.SERIAL.moves[serial.status]:
+        raise states.SERIAL.refusal(serial.status, target)
+    return replace(serial, status=target)
+
+
+async def _serial(book: Book, serial_id: int) -> Serial:
+    return _shown(await book.one(serials.get_serials, serial_id))
+
+
+def _shown(serial: Serial) -> Serial:
+    warnings = [Notice(ORPHAN_WARNING.code, ORPHAN_WARNING.params())] if serial.orphan else []
+    return replace(serial, next_statuses=states.SERIAL.moves[serial.status], warnings=warnings)

@@ -1,0 +1,94 @@
+"""What the ledger writes to the audit log, and who may read it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from app.core.actor import Actor
+from app.core.audit import Event
+from app.core.paging import Page
+from app.core.permissions import Permission
+from app.core.runtime import Runtime
+from app.ledger.book import reading
+from app.ledger.values import Name, Paging
+from db.queries import ledger
+from db.queries.ledger import AuditEvent
+
+
+@dataclass(frozen=True)
+class Entity:
+    """A kind of thing that has a trail, and the fields of it that are recorded, as {attribute: JSON name}."""
+
+    type: str
+    fields: dict[str, str]
+
+    @classmethod
+    def of(cls, type: str, fields: str) -> "Entity":
+        names = fields.split()
+        return cls(type, {name: name[0] + name.title().replace("_", "")[1:] for name in names})
+
+    def values(self, row: Struct) -> dict[str, Any]:
+        return {
+            name: value for each, name in self.fields.items() if (value := getattr(row, each)) is not None
+        }
+
+    def created(self, row_id: int, row: Struct, context: Any = None, verb: str = "CREATED") -> Event:
+        return Event(f"{self.type}_{verb}", self.type, row_id, new=self.values(row), context=context)
+
+    def deleted(self, row_id: int, row: Struct, context: Any) -> Event:
+        return Event(f"{self.type}_DELETED", self.type, row_id, old=self.values(row), context=context)
+
+    def updated(self, row_id: Any, before: Struct, after: Struct, context: Any = None) -> Event:
+        """Holds only the fields that differ."""
+        old, new = {}, {}
+        for each, name in self.fields.items():
+            if (was := getattr(before, each)) != (now := getattr(after, each)):
+                old[name], new[name] = was, now
+        return Event(f"{self.type}_UPDATED", self.type, row_id, old, new, context)
+
+    def moved(self, row_id: int, status: str, target: str, context: Any = None) -> Event:
+        old, new = {"status": status}, {"status": target}
+        return Event(f"{self.type}_STATUS_CHANGED", self.type, row_id, old, new, context)
+
+
+# An id comes with its code, since the code is what a reader knows, and it may be changed later.
+PROJECT = Entity.of("PROJECT", "code name customer_id customer_code")
+CONTRACT = Entity.of("CONTRACT", "contract_no project_id project_code status")
+CONTRACT_LINE = Entity.of("CONTRACT_LINE", "line_no description quantity")
+DELIVERY = Entity.of(
+    "DELIVERY_BATCH",
+    "batch_code project_id project_code contract_id contract_no planned_delivery_date remarks status",
+)
+DELIVERY_LINE = Entity.of(
+    "DELIVERY_LINE", "sort_order description quantity contract_line_id contract_no contract_line_no"
+)
+SERIAL = Entity.of(
+    "LICENSE_SN",
+    "sn_code project_id project_code contract_line_id contract_no contract_line_no activation_remark status",
+)
+
+LEDGER_TYPES = {each.type for each in (PROJECT, CONTRACT, CONTRACT_LINE, DELIVERY, DELIVERY_LINE, SERIAL)}
+LINE_TYPES = {CONTRACT.type: CONTRACT_LINE.type, DELIVERY.type: DELIVERY_LINE.type}
+
+
+class EventFilter(Paging):
+    entity_type: Name | None = None
+    entity_id: Name | None = None
+    action: Name | None = None
+    actor: Name | None = None
+
+
+async def search(runtime: Runtime, actor: Actor, wanted: EventFilter) -> Page[AuditEvent]:
+    """Newest first. Anyone may read one ledger entity's trail; anything more takes an administrator."""
+    if wanted.entity_type not in LEDGER_TYPES or wanted.entity_id is None:
+        actor.require(Permission.ADMINISTER)
+    line_type = LINE_TYPES.get(wanted.entity_type or "")
+    async with reading(runtime, actor) as book:
+        found = await ledger.find_events(book.db, book.organization_id, line_type=line_type, **asdict(wanted))
+        page = await book.page(ledger.get_events, found, wanted)
+    if not actor.may(Permission.ADMINISTER):
+        for event in page.items:
+            event.client_ip = None
+    return page

@@ -1,0 +1,59 @@
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from db.pool import Connection
+from db.queries.organizations import Organization
+from db.query import Row, query
+
+# Thirteen digits at most, which a JSON number holds exactly.
+Amount = int | float
+
+
+class Found(Row):
+    """How many rows match a filter, and the ids of one page of them."""
+
+    total: int
+    ids: list[int]
+
+
+class Notice(Row):
+    code: str
+    params: dict[str, Any]
+
+
+class AuditEvent(Row):
+    id: int
+    action: str
+    entity_type: str
+    entity_id: str
+    actor_id: UUID | None
+    actor_name: str
+    client_ip: str | None
+    old_value: Any
+    new_value: Any
+    context: Any
+    created_at: datetime
+
+
+@query
+async def lock_ledger(db: Connection, organization_id: UUID) -> Organization: ...
+@query
+async def plan_for_values(db: Connection) -> None: ...
+@query
+async def update_settings(db: Connection, organization: Organization) -> None: ...
+@query
+async def find_events(
+    db: Connection,
+    organization_id: UUID,
+    entity_type: str | None,
+    entity_id: str | None,
+    line_type: str | None,
+    action: str | None,
+    actor: str | None,
+    page: int,
+    size: int,
+) -> Found: ...
+@query
+async def get_events(db: Connection, organization_id: UUID, ids: Sequence[int]) -> list[AuditEvent]: ...

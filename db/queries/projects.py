@@ -1,0 +1,35 @@
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
+
+from db.pool import Connection
+from db.queries.ledger import Found
+from db.query import Row, query
+
+
+class Project(Row):
+    id: int
+    code: str
+    name: str
+    customer_id: int | None
+    customer_code: str | None
+    customer_name: str | None
+    has_delivery: bool
+    created_at: datetime
+    updated_at: datetime
+
+
+@query
+async def add_project(
+    db: Connection, organization_id: UUID, code: str, name: str, customer_id: int | None
+) -> int: ...
+@query
+async def update_project(db: Connection, project: Project) -> None: ...
+@query
+async def find_projects(
+    db: Connection, organization_id: UUID, keyword: str | None, page: int, size: int
+) -> Found: ...
+@query
+async def get_projects(db: Connection, organization_id: UUID, ids: Sequence[int]) -> list[Project]: ...
+@query
+async def hold_customer(db: Connection, organization_id: UUID, code: str) -> int | None: ...

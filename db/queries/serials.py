@@ -1,0 +1,60 @@
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from db.pool import Connection
+from db.queries.ledger import Found, Notice
+from db.query import Row, query
+
+SerialStatus = Literal["REGISTERED", "ISSUED", "ACTIVATED", "SUSPENDED", "REVOKED"]
+
+
+class SerialValues(Row, kw_only=True):
+    """What a serial holds, or is about to. The codes are for whoever reads its trail."""
+
+    id: int = 0
+    sn_code: str
+    project_id: int | None = None
+    project_code: str | None = None
+    contract_line_id: int | None = None
+    contract_no: str | None = None
+    contract_line_no: int | None = None
+    status: SerialStatus = "REGISTERED"
+    activation_remark: str | None = None
+
+
+class Serial(SerialValues, kw_only=True):
+    project_name: str | None
+    contract_id: int | None
+    orphan: bool
+    created_at: datetime
+    updated_at: datetime
+    next_statuses: Sequence[SerialStatus] = ()
+    warnings: Sequence[Notice] = ()
+
+
+@query
+async def add_serials(
+    db: Connection, organization_id: UUID, serials: Sequence[SerialValues]
+) -> list[int]: ...
+@query
+async def update_serials(db: Connection, serials: Sequence[SerialValues]) -> None: ...
+@query
+async def move_serials(
+    db: Connection, ids: Sequence[int], status: str, sources: Sequence[str]
+) -> list[int]: ...
+@query
+async def find_serials(
+    db: Connection,
+    organization_id: UUID,
+    project_id: int | None,
+    contract_line_id: int | None,
+    status: str | None,
+    orphan: bool | None,
+    sn_code: str | None,
+    page: int,
+    size: int,
+) -> Found: ...
+@query
+async def get_serials(db: Connection, organization_id: UUID, ids: Sequence[int]) -> list[Serial]: ...

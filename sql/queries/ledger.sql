@@ -1,0 +1,31 @@
+-- name: lock_ledger
+-- Every change of an organisation's ledger takes this lock first, and reads the settings with it. It does not
+-- hold up foreign keys to the organisation.
+SELECT * FROM organizations WHERE id = $organization_id FOR NO KEY UPDATE;
+
+-- name: plan_for_values
+-- A plan that is cached for any values cannot drop the filters that were not given, and so uses no index.
+SET LOCAL plan_cache_mode = force_custom_plan;
+
+-- name: update_settings
+UPDATE organizations
+SET orphan_serials = $organization.orphan_serials, delivery_gate = $organization.delivery_gate,
+    requester_may_approve = $organization.requester_may_approve
+WHERE id = $organization.id;
+
+-- name: find_events
+WITH found AS NOT MATERIALIZED (
+    SELECT id FROM audit_events
+    WHERE organization_id = $organization_id
+        AND (($entity_type::text IS NULL OR entity_type = $entity_type)
+                AND ($entity_id::text IS NULL OR entity_id = $entity_id)
+            OR entity_type = $line_type::text
+                AND ($entity_id IS NULL OR coalesce(context ->> 'batchId', context ->> 'contractId') = $entity_id))
+        AND ($action::text IS NULL OR action = $action)
+        AND ($actor::text IS NULL OR fold(actor_name) = fold($actor))
+)
+SELECT (SELECT count(*) FROM found) AS total,
+    ARRAY(SELECT id FROM found ORDER BY id DESC LIMIT $size::bigint OFFSET ($page::bigint - 1) * $size) AS ids;
+
+-- name: get_events
+SELECT * FROM audit_events WHERE organization_id = $organization_id AND id = ANY($ids) ORDER BY id DESC;

@@ -1,0 +1,36 @@
+-- name: add_project
+INSERT INTO projects (organization_id, code, name, customer_id)
+VALUES ($organization_id, $code, $name, $customer_id)
+RETURNING id;
+
+-- name: update_project
+UPDATE projects
+SET code = $project.code, name = $project.name, customer_id = $project.customer_id,
+    updated_at = statement_timestamp()
+WHERE id = $project.id;
+
+-- name: find_projects
+-- The project whose code was typed in full comes first.
+WITH found AS (
+    SELECT id, fold(code) = fold($keyword::text) AS exact FROM projects
+    WHERE organization_id = $organization_id
+        AND ($keyword IS NULL OR strpos(fold(code || ' ' || name), fold($keyword)) > 0)
+)
+SELECT (SELECT count(*) FROM found) AS total,
+    ARRAY(SELECT id FROM found ORDER BY exact DESC, id DESC LIMIT $size::bigint OFFSET ($page::bigint - 1) * $size)
+        AS ids;
+
+-- name: get_projects
+SELECT project.*, customer.code AS customer_code, customer.name AS customer_name,
+    EXISTS (SELECT FROM delivery_batches WHERE project_id = project.id AND status = 'DELIVERED') AS has_delivery
+FROM unnest($ids::bigint[]) WITH ORDINALITY AS wanted (id, position)
+JOIN projects project USING (id)
+LEFT JOIN customers customer ON customer.id = project.customer_id
+WHERE project.organization_id = $organization_id
+ORDER BY position;
+
+-- name: hold_customer
+-- Held until commit, so that the customer cannot be deleted under a project that is about to refer to it.
+SELECT id FROM customers
+WHERE organization_id = $organization_id AND fold(code) = fold($code) AND deleted_at IS NULL
+FOR SHARE;

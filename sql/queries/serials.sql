@@ -1,0 +1,43 @@
+-- name: add_serials
+-- Ids are drawn in the order given.
+INSERT INTO license_sns (organization_id, sn_code, project_id, contract_line_id, activation_remark)
+SELECT $organization_id, serial.*
+FROM json_to_recordset($serials)
+    AS serial ("snCode" text, "projectId" bigint, "contractLineId" bigint, "activationRemark" text)
+RETURNING id;
+
+-- name: update_serials
+UPDATE license_sns
+SET project_id = serial."projectId", contract_line_id = serial."contractLineId",
+    activation_remark = serial."activationRemark", updated_at = statement_timestamp()
+FROM json_to_recordset($serials)
+    AS serial (id bigint, "projectId" bigint, "contractLineId" bigint, "activationRemark" text)
+WHERE license_sns.id = serial.id;
+
+-- name: move_serials
+UPDATE license_sns SET status = $status, updated_at = statement_timestamp()
+WHERE id = ANY($ids) AND status = ANY($sources)
+RETURNING id;
+
+-- name: find_serials
+WITH found AS NOT MATERIALIZED (
+    SELECT id FROM license_sns
+    WHERE organization_id = $organization_id
+        AND ($project_id::bigint IS NULL OR project_id = $project_id)
+        AND ($contract_line_id::bigint IS NULL OR contract_line_id = $contract_line_id)
+        AND ($status::text IS NULL OR status = $status)
+        AND ($orphan::boolean IS NULL OR ($orphan AND project_id IS NULL) OR (NOT $orphan AND project_id IS NOT NULL))
+        AND ($sn_code::text IS NULL OR starts_with(fold(sn_code), fold($sn_code)))
+)
+SELECT (SELECT count(*) FROM found) AS total,
+    ARRAY(SELECT id FROM found ORDER BY id DESC LIMIT $size::bigint OFFSET ($page::bigint - 1) * $size) AS ids;
+
+-- name: get_serials
+SELECT serial.*, serial.project_id IS NULL AS orphan, project.code AS project_code, project.name AS project_name,
+    line.contract_id, contract.contract_no, line.line_no AS contract_line_no
+FROM license_sns serial
+LEFT JOIN projects project ON project.id = serial.project_id
+LEFT JOIN contract_lines line ON line.id = serial.contract_line_id
+LEFT JOIN contracts contract ON contract.id = line.contract_id
+WHERE serial.organization_id = $organization_id AND serial.id = ANY($ids)
+ORDER BY serial.id DESC;

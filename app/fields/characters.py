@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Literal
 
 _INVISIBLE = (
     "\u00ad\u061c\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
@@ -26,6 +27,12 @@ DASHES = dict.fromkeys(map(ord, "\u2012\u2013\u2014\u2015"), "-")
 
 # The two ways in which exporters stop a spreadsheet from retyping a value: ="00123" and '00123.
 _GUARDED = re.compile(r"""="([^"]*)"|['‘’]([+-]?[0-9][^'‘’]*)""")
+_LONGEST_NORMALISED = 300
+
+
+def _normalised(form: Literal["NFC", "NFD"], text: str) -> str:
+    """A run of accents takes quadratic time to sort, and only prose may be long anyway."""
+    return unicodedata.normalize(form, text) if len(text) <= _LONGEST_NORMALISED else text
 
 
 def trim(text: str) -> str:
@@ -35,7 +42,7 @@ def trim(text: str) -> str:
 def plain(text: str) -> str:
     """Text that is not prose, without the differences that its author could not see or did not mean."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text.translate(_PLAIN_FORMS))
+        text = _normalised("NFC", text.translate(_PLAIN_FORMS))
     text = trim(text)
     while guarded := _GUARDED.fullmatch(text):
         text = trim(guarded[1] or guarded[2] or "")
@@ -45,4 +52,4 @@ def plain(text: str) -> str:
 def without_accents(text: str) -> str:
     if text.isascii():
         return text
-    return "".join(part for part in unicodedata.normalize("NFD", text) if not unicodedata.combining(part))
+    return "".join(part for part in _normalised("NFD", text) if not unicodedata.combining(part))

@@ -68,9 +68,9 @@ def _start_servers(instance: Instance, environment: dict[str, str], stack: ExitS
     click.echo(f"Starting Weighbridge in {instance.directory}")
     urls = {}
     if "DATABASE_URL" not in environment:
-        urls["DATABASE_URL"] = stack.enter_context(Postgres(instance.database)).url
+        urls["DATABASE_URL"] = stack.enter_context(Postgres(instance.database).kept_running()).url
     if "REDIS_URL" not in environment:
-        urls["REDIS_URL"] = stack.enter_context(Redis(instance.directory / "redis")).url
+        urls["REDIS_URL"] = stack.enter_context(Redis(instance.directory / "redis").kept_running()).url
     return urls
 
 

@@ -80,7 +80,7 @@ def ensure_installed(needed: Sequence[Package], *, ask: bool) -> None:
 
 
 def _names(packages: Sequence[Package]) -> str:
-    return " and ".join(package.name for package in packages)
+    return ", ".join(package.name for package in packages)
 
 
 @click.command()

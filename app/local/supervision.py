@@ -5,16 +5,22 @@ import os
 import shutil
 import signal
 import subprocess
+import threading
 from abc import ABC, abstractmethod
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Self
+
+import click
 
 from app.local.errors import LocalError, failure_with_log
 from app.local.locks import is_held, try_lock, wait_until
 
 START_SECONDS = 120
 STOP_SECONDS = 30
+WATCH_SECONDS = 0.5
+RETRY_SECONDS = 30.0
 
 
 class Server(ABC):
@@ -78,6 +84,31 @@ class Server(ABC):
 
     def __exit__(self, *exception: object) -> None:
         self.stop()
+
+    @contextmanager
+    def kept_running(self) -> Iterator[Self]:
+        """Like `with server`, and starts it again whenever it dies."""
+        done = threading.Event()
+        watcher = threading.Thread(target=self._restart_until, args=[done])
+        with self:
+            watcher.start()
+            try:
+                yield self
+            finally:
+                done.set()
+                watcher.join()
+
+    def _restart_until(self, done: threading.Event) -> None:
+        pause = WATCH_SECONDS
+        while not done.wait(pause):
+            try:
+                if not self.running:
+                    self.start()
+                    click.echo(f"{self.name} had stopped, and was started again. See {self.log}", err=True)
+                pause = WATCH_SECONDS
+            except (LocalError, OSError) as error:
+                click.echo(str(error), err=True)
+                pause = RETRY_SECONDS
 
     def _spawn(self) -> None:
         self._make_socket_directory()

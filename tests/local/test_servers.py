@@ -11,6 +11,7 @@ from arq.connections import RedisSettings
 
 from app.local.errors import LocalError
 from app.local.servers import Postgres, Redis
+from tests.support.site import wait_until
 
 
 def fetch(url, query):
@@ -81,6 +82,15 @@ def test_a_frozen_server_left_behind_is_replaced(tmp_path):
     with Redis(tmp_path) as server, redis.from_url(abandoned.url) as client:
         assert client.info()["process_id"] == server.pid != abandoned.pid
     assert not abandoned.running
+
+
+def test_a_server_kept_running_comes_back_by_itself(tmp_path):
+    with Redis(tmp_path).kept_running() as server:
+        killed = server.pid
+        os.kill(killed, signal.SIGKILL)
+        wait_until(lambda: server.pid != killed and (server.sockets / "redis.sock").exists())
+        assert server.running
+    assert not server.running
 
 
 def test_a_server_that_cannot_start_says_why(tmp_path):

@@ -16,7 +16,7 @@ from app.imports.file_faults import refusal_for
 from app.sheets.cells import Cell, ErrorValue, FormattedNumber, Uncalculated
 from app.sheets.child import Reader
 from app.sheets.errors import Unreadable
-from app.sheets.request import MOST_ROWS, Limits, TableRequest
+from app.sheets.request import DEFAULT_ROWS, MOST_ROWS, Limits, TableRequest
 from app.sheets.wire import SheetCells
 
 
@@ -24,11 +24,19 @@ from app.sheets.wire import SheetCells
 @click.argument("file", type=click.File("rb"))
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 @click.option("--encoding", help="The encoding of a text file, if it is misread.")
-def inspect(file: BinaryIO, as_json: bool, encoding: str | None) -> None:
+@click.option(
+    "--max-rows",
+    type=click.IntRange(1, MOST_ROWS),
+    default=DEFAULT_ROWS,
+    envvar="WEIGHBRIDGE_MAX_ROWS",
+    help="Take the limits on size and memory of a server that allows this many rows.",
+)
+def inspect(file: BinaryIO, as_json: bool, encoding: str | None, max_rows: int) -> None:
     """Show every sheet's cells as the reader sees them."""
-    request = TableRequest(Limits.for_rows(MOST_ROWS), headers={}, encoding=encoding)
+    limits = msgspec.structs.replace(Limits.for_rows(max_rows), max_rows=MOST_ROWS)
+    request = TableRequest(limits, headers={}, encoding=encoding)
     try:
-        sheets = asyncio.run(Reader().every_cell(file.read(request.limits.max_bytes + 1), request))
+        sheets = asyncio.run(Reader().every_cell(file.read(limits.max_bytes + 1), request))
     except Unreadable as error:
         raise click.ClickException(refusal_for(error).describe(negotiate(os.getenv("LANG", "")))) from None
     if as_json:

@@ -37,6 +37,10 @@ REFUSALS = {
             "This file is neither a workbook nor text in a known encoding. Save it as .xlsx or as CSV"
             " in UTF-8."
         ),
+        nul=N_(
+            "Line {line} holds a NUL byte, so this file is damaged or is not text. Export it again, "
+            "as .xlsx or as CSV in UTF-8."
+        ),
         unknown_encoding=N_(
             "There is no encoding called {encoding}. Use a name such as UTF-8, GB18030 or Windows-1252."
         ),
@@ -70,6 +74,9 @@ REFUSALS = {
         too_many_cells=N_(
             "This file's data spreads over more than {limit} cells. Copy the rows to import into a "
             "new workbook."
+        ),
+        too_many_columns=N_(
+            "A row of this file has more than {limit} values. Check that each row ends with a line break."
         ),
         too_much_text=N_(
             "This file's cells hold more than {limitMb} MB of text. Shorten the longest cells, or split it."

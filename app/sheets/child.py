@@ -6,87 +6,36 @@ import signal
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from contextlib import suppress
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import msgspec
 
 from app.sheets.cells import Table
 from app.sheets.errors import Unreadable
-from app.sheets.request import MB, Limits, TableRequest, check_size
-from app.sheets.wire import LENGTH, Answer, Listing, Order, PackedTable, Refused, SheetCells
+from app.sheets.request import MB, TableRequest, check_size
+from app.sheets.wire import LENGTH, RECEIVED, Answer, Listing, Order, PackedTable, Refused, SheetCells
 
 # The child gets no secrets: only what Python needs in order to start.
 INHERITED = ("PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "PYTHONPYCACHEPREFIX", "HOME", "LD_LIBRARY_PATH")
 SMALL_READ = 2 * MB
 MOST_IDLE = 2
+SECONDS_TO_START = 60
 _BROKE_DOWN = ("damaged", "out_of_memory", "too_many_cells", "too_much_text")
 _ANSWER: msgspec.msgpack.Decoder[Answer] = msgspec.msgpack.Decoder(Answer)
 
 Expected = TypeVar("Expected", PackedTable, Listing)
 
 
-class Reader:
-    """Keeps a child ready. One that has read a small file without mishap serves the next read too."""
+class Child:
+    def __init__(self, process: Process) -> None:
+        assert process.stdin and process.stdout
+        self._process, self._orders, self._answers = process, process.stdin, process.stdout
+        self._killed = False
+        self.is_reusable = True
 
-    def __init__(self) -> None:
-        self._idle: list[Process] = []
-        self._children: set[Process] = set()
-        self._keeps_one_ready = False
-
-    async def start(self) -> None:
-        self._keeps_one_ready = True
-        await self._replenish()
-
-    async def read(self, content: bytes, request: TableRequest) -> Table:
-        return (await self._ask(Order(content, request), PackedTable)).unpack()
-
-    async def every_cell(self, content: bytes, request: TableRequest) -> list[SheetCells]:
-        return (await self._ask(Order(content, request, every_cell=True), Listing)).sheets
-
-    async def close(self) -> None:
-        self._keeps_one_ready = False
-        self._idle.clear()
-        await asyncio.gather(*map(self._end, list(self._children)))
-
-    async def _ask(self, order: Order, expected: type[Expected]) -> Expected:
-        check_size(order.content, order.request.limits)
-        child, reusable = await self._take(), False
-        try:
-            answer, size = await _exchange(child, order)
-            reusable = size < SMALL_READ and not (
-                isinstance(answer, Refused) and answer.reason in _BROKE_DOWN
-            )
-        finally:
-            await self._release(child, reusable)
-        if isinstance(answer, expected):
-            return answer
-        raise (
-            Unreadable(answer.reason, answer.params) if isinstance(answer, Refused) else Unreadable("damaged")
-        )
-
-    async def _take(self) -> Process:
-        while self._idle:
-            if (child := self._idle.pop()).returncode is None:
-                return child
-            await self._end(child)
-        return await self._spawn()
-
-    async def _release(self, child: Process, reusable: bool) -> None:
-        if reusable and self._keeps_one_ready and len(self._idle) < MOST_IDLE:
-            self._idle.append(child)
-        else:
-            await self._end(child)
-            await self._replenish()
-
-    async def _replenish(self) -> None:
-        if self._keeps_one_ready and not self._idle:
-            child = await self._spawn()
-            self._idle.append(child)
-            if not self._keeps_one_ready:
-                await self.close()
-
-    async def _spawn(self) -> Process:
-        child = await asyncio.create_subprocess_exec(
+    @classmethod
+    async def spawn(cls) -> Self:
+        process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "app.sheets.process"),
             stdin=PIPE,
             stdout=PIPE,
@@ -97,36 +46,117 @@ class Reader:
             start_new_session=True,
             limit=MB,
         )
-        self._children.add(child)
-        return child
+        return cls(process)
 
-    async def _end(self, child: Process) -> None:
-        self._children.discard(child)
+    async def accepts(self, order: Order) -> bool:
+        """A child that dies before it has taken the order says nothing about the file."""
+        if self._orders.is_closing():
+            return False
+        encoded = msgspec.msgpack.encode(order)
+        self._orders.write(LENGTH.pack(len(encoded)) + encoded)
+        with suppress(ConnectionError, TimeoutError):
+            async with asyncio.timeout(SECONDS_TO_START):
+                return await self._answers.read(len(RECEIVED)) == RECEIVED
+        return False
+
+    async def answer(self, order: Order) -> Answer:
+        limits, self.is_reusable = order.request.limits, False
+        try:
+            async with asyncio.timeout(limits.seconds):
+                encoded = await self._receive(limits.max_text)
+            answer = _ANSWER.decode(encoded)
+        except TimeoutError:
+            raise Unreadable("too_slow", {"seconds": round(limits.seconds)}) from None
+        except msgspec.DecodeError:
+            raise Unreadable("damaged") from None
+        broke_down = isinstance(answer, Refused) and answer.reason in _BROKE_DOWN
+        self.is_reusable = len(order.content) + len(encoded) < SMALL_READ and not broke_down
+        return answer
+
+    async def _receive(self, longest: int) -> bytes:
+        try:
+            (length,) = LENGTH.unpack(await self._answers.readexactly(LENGTH.size))
+            if length > longest:
+                raise Unreadable("damaged")
+            return await self._answers.readexactly(length)
+        except asyncio.IncompleteReadError:
+            if self._killed:
+                raise ChildProcessError("The reader was closed during a read") from None
+            # Rust aborts when it is refused memory, and the kernel kills when it has none.
+            starved = await self._process.wait() in (-signal.SIGABRT, -signal.SIGKILL)
+            raise Unreadable("out_of_memory" if starved else "damaged") from None
+
+    def kill(self) -> None:
+        self._killed = True
         with suppress(ProcessLookupError):
+            self._process.kill()
+
+    async def end(self) -> None:
+        self.kill()
+        self._orders.close()
+        # asyncio reports the exit only once the pipe is empty.
+        with suppress(ConnectionError):
+            await self._answers.read()
+        await self._process.wait()
+
+
+class Reader:
+    """Keeps a child ready. One that has read a small file without mishap serves the next read too.
+
+    A read raises Unreadable if the file is at fault, and ChildProcessError if it is not.
+    """
+
+    def __init__(self) -> None:
+        self._idle: list[Child] = []
+        self._busy: set[Child] = set()
+        self._started = False
+
+    async def start(self) -> None:
+        self._started = True
+        await self._keep_one_ready()
+
+    async def read(self, content: bytes, request: TableRequest) -> Table:
+        return (await self._ask(Order(content, request), PackedTable)).unpack()
+
+    async def every_cell(self, content: bytes, request: TableRequest) -> list[SheetCells]:
+        return (await self._ask(Order(content, request, every_cell=True), Listing)).sheets
+
+    async def close(self) -> None:
+        self._started = False
+        for child in self._busy:
             child.kill()
-        assert child.stdin and child.stdout
-        child.stdin.close()
-        await child.wait()
+        while self._idle:
+            await self._idle.pop().end()
 
+    async def _ask(self, order: Order, expected: type[Expected]) -> Expected:
+        check_size(order.content, order.request.limits)
+        answer = await self._try(self._idle.pop(), order) if self._idle else None
+        answer = answer or await self._try(await Child.spawn(), order)
+        if answer is None:
+            raise ChildProcessError("The reader's process did not start")
+        if isinstance(answer, Refused):
+            raise Unreadable(answer.reason, answer.params)
+        if not isinstance(answer, expected):
+            raise Unreadable("damaged")
+        return answer
 
-async def _exchange(child: Process, order: Order) -> tuple[Answer, int]:
-    """The child's answer, and how many bytes went to and fro."""
-    assert child.stdin and child.stdout
-    limits: Limits = order.request.limits
-    encoded = msgspec.msgpack.encode(order)
-    try:
-        async with asyncio.timeout(limits.seconds):
-            try:
-                child.stdin.write(LENGTH.pack(len(encoded)) + encoded)
-                (length,) = LENGTH.unpack(await child.stdout.readexactly(LENGTH.size))
-                if length > limits.memory_bytes:
-                    raise Unreadable("damaged")
-                return _ANSWER.decode(await child.stdout.readexactly(length)), len(encoded) + length
-            except asyncio.IncompleteReadError:
-                # Rust aborts when it is refused memory.
-                aborted = await child.wait() == -signal.SIGABRT
-                raise Unreadable("out_of_memory" if aborted else "damaged") from None
-    except TimeoutError:
-        raise Unreadable("too_slow", {"seconds": round(limits.seconds)}) from None
-    except msgspec.DecodeError:
-        raise Unreadable("damaged") from None
+    async def _try(self, child: Child, order: Order) -> Answer | None:
+        answer = None
+        self._busy.add(child)
+        try:
+            if await child.accepts(order):
+                answer = await child.answer(order)
+        finally:
+            self._busy.remove(child)
+            if answer and child.is_reusable and self._started and len(self._idle) < MOST_IDLE:
+                self._idle.append(child)
+            else:
+                await child.end()
+                await self._keep_one_ready()
+        return answer
+
+    async def _keep_one_ready(self) -> None:
+        if self._started and not self._idle:
+            self._idle.append(await Child.spawn())
+            if not self._started:
+                await self.close()

@@ -5,7 +5,7 @@ from app.sheets.errors import Unreadable
 from app.sheets.grid import Grid, column_letter, is_filled, listed, rows_notice
 from app.sheets.headers import normalise_header
 from app.sheets.merges import fill_merges, read_header
-from app.sheets.request import TableRequest
+from app.sheets.request import TableRequest, too_many_rows
 
 
 def cut_table(sheet: str, grid: Grid, position: int, request: TableRequest) -> Table:
@@ -15,11 +15,11 @@ def cut_table(sheet: str, grid: Grid, position: int, request: TableRequest) -> T
     if not body:
         raise Unreadable("no_rows", {"sheet": sheet, "row": grid.row_numbers[position]})
     if len(body) > request.limits.max_rows or grid.unread_rows:
-        actual = len(body) + grid.unread_rows
-        raise Unreadable("too_many_rows", {"limit": request.limits.max_rows, "actual": actual})
+        raise too_many_rows(len(body) + grid.unread_rows, request.limits)
     notices = grid.notices + fill_merges(grid, block.stop, texts)
     notices += rows_notice("repeated_header", [grid.row_numbers[index] for index in sorted(repeats)])
     notices += _ragged_rows(grid, position, body)
+    notices += [] if request.header_row else _rows_above(grid, block)
     by_column = zip(*(grid.rows[index] for index in body), strict=True)
     columns = {
         number: Column(column_letter(number), text.strip(), list(cells))
@@ -32,16 +32,11 @@ def cut_table(sheet: str, grid: Grid, position: int, request: TableRequest) -> T
     return Table(sheet, grid.row_numbers[position], row_numbers, list(columns.values()), hidden_rows, notices)
 
 
-def rows_above(grid: Grid, table: Table) -> list[Notice]:
+def _rows_above(grid: Grid, header: range) -> list[Notice]:
     """Rows as full as the table's own may be data, as when a sort has moved the header down."""
-    position = grid.row_numbers.index(table.header_row)
-    usual = sum(is_filled(column.cells[0]) for column in table.columns)
-    in_header = {merge.top for merge in grid.merges if merge.top < table.header_row <= merge.bottom}
-    full = [
-        number
-        for number, row in zip(grid.row_numbers[:position], grid.rows, strict=False)
-        if number not in in_header and sum(map(is_filled, row)) >= max(2, 0.7 * usual)
-    ]
+    usual = min(sum(map(is_filled, row)) for row in grid.rows[header.stop : header.stop + 10])
+    above = zip(grid.row_numbers[: header.start], grid.rows, strict=False)
+    full = [number for number, row in above if sum(map(is_filled, row)) >= max(2, 0.7 * usual)]
     return rows_notice("rows_above_header", full)
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -15,21 +16,21 @@ from charset_normalizer import from_bytes
 
 from app.sheets.cells import Cell, Notice
 from app.sheets.errors import Unreadable
-from app.sheets.grid import SPACE, Grid, rows_notice
-from app.sheets.header_row import ROWS_SEARCHED, known_fields
-from app.sheets.request import Allowance, TableRequest
+from app.sheets.grid import LAST_COLUMN, SPACE, Grid, rows_notice
+from app.sheets.header_row import known_fields
+from app.sheets.request import ROWS_SEARCHED, Allowance, TableRequest
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
-DELIMITERS = "\t,;|"
+NO_DELIMITER = "\x1f"
+DELIMITERS = NO_DELIMITER + "\t,;|"
 LONGEST_CELL = 32_767
 SAMPLE = 200_000
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 _MARKUP = {
+    "xml": re.compile(r"(?!.*<html)\s*<(?:\?xml|\w+[^<>]*\sxmlns)", re.I | re.S),
     "html": re.compile(
         r"\s*(?:<.{0,2000}?)??<(?:!doctype html|html|table|body|head|meta|div)\b|mime-version:", re.I | re.S
     ),
-    "xml": re.compile(r"\s*<(?:\?xml|\w+[^<>]*\sxmlns)"),
     "json": re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:'),
 }
 
@@ -42,7 +43,7 @@ def read_text(content: bytes, request: TableRequest, allowance: Allowance) -> Gr
         text, delimiter = text[declared.end() :], declared[1]
     else:
         delimiter = max(DELIMITERS, key=lambda choice: _fitness(text[:SAMPLE], choice, request.headers))
-    grid = _parse(text, delimiter, request, allowance)
+    grid = _parse(text, delimiter, allowance)
     grid.notices += notices + _swallowed_rows(grid, text, delimiter)
     if '="' in text:
         grid.rows = [list(map(_without_text_formula, row)) for row in grid.rows]
@@ -50,26 +51,41 @@ def read_text(content: bytes, request: TableRequest, allowance: Allowance) -> Gr
 
 
 def _decode(content: bytes, chosen: str | None) -> tuple[str, list[Notice]]:
-    if chosen:
-        try:
-            return content.decode(chosen), []
-        except UnicodeError:
-            raise Unreadable("wrong_encoding", {"encoding": chosen}) from None
-        except (LookupError, ValueError):
-            raise Unreadable("unknown_encoding", {"encoding": chosen[:40]}) from None
-    match = from_bytes(content, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
+    name = chosen or _likely_encoding(content)
+    try:
+        text = content.decode(name)
+    except UnicodeError:
+        raise Unreadable("wrong_encoding", {"encoding": name}) from None
+    except (LookupError, ValueError):
+        raise Unreadable("unknown_encoding", {"encoding": name[:40]}) from None
+    return text, [] if chosen or name.startswith("UTF") else [Notice("encoding", {"encoding": name})]
+
+
+def _likely_encoding(content: bytes) -> str:
+    # In UTF-16, every separator and line break has a zero byte.
+    is_wide = content.rstrip(b"\0").count(b"\0") > content.count(b"\n")
+    if is_wide or content.startswith((codecs.BOM_LE, codecs.BOM_BE)):
+        telling, choices = content, ["utf_16", "utf_16_le", "utf_16_be"]
+    else:
+        # The detector samples, and would miss the few lines of a long file that tell these apart.
+        telling = b"" if content.isascii() else b"\n".join(x for x in content.splitlines() if not x.isascii())
+        choices = ["utf_8", "gb18030", "cp1252"]
+    matches = from_bytes(telling, cp_isolation=choices, threshold=math.inf, preemptive_behaviour=False)
+    if not matches:
         raise Unreadable("not_text")
-    name = codecs.lookup(match.encoding).name.upper().replace("CP", "Windows-")
-    return str(match), [] if name.startswith("UTF") else [Notice("encoding", {"encoding": name})]
+    # Bytes that are valid UTF-8 are so on purpose, however odd the text.
+    is_utf8 = any("utf_8" in match.could_be_from_charset for match in matches)
+    return "UTF-8" if is_utf8 else codecs.lookup(matches[0].encoding).name.upper().replace("CP", "Windows-")
 
 
 def _refuse_other_text(text: str) -> None:
+    if not text.strip(DELIMITERS + SPACE):
+        raise Unreadable("empty")
     for reason, opening in _MARKUP.items():
         if opening.match(text[:4096]):
             raise Unreadable(reason)
     if "\0" in text:
-        raise Unreadable("not_text")
+        raise Unreadable("nul", {"line": text.count("\n", 0, text.index("\0")) + 1})
 
 
 def _records(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:
@@ -86,29 +102,26 @@ def _fitness(sample: str, delimiter: str, headers: dict[str, str]) -> tuple[int,
     known = max((len(known_fields(row, headers)) for row in rows), default=0)
     lengths = Counter(len(row) for row in rows if len(row) > 1)
     alike, length = max(((times, length) for length, times in lengths.items()), default=(0, 0))
-    # A single known header on a line of its own is a list of one column, whose values may hold anything.
-    if (
-        known == 1
-        and len(rows[0]) == 1
-        and known_fields(rows[0], headers)
-        and delimiter not in "".join(rows[0])
-    ):
-        return 1, -alike, 0
+    # A known header alone on the first line opens a list of one column, unless the rest is plainly a table.
+    if delimiter == NO_DELIMITER and rows and known_fields(rows[0], headers):
+        alike, length = 2, 2
     return (known if known > 1 else 0), alike, length
 
 
-def _parse(text: str, delimiter: str, request: TableRequest, allowance: Allowance) -> Grid:
+def _parse(text: str, delimiter: str, allowance: Allowance) -> Grid:
     records, counter = _records(text, delimiter, strict=True), count(1)
     numbered = filter(itemgetter(1), zip(counter, records, strict=False))
     filled = (pair for pair in numbered if "".join(pair[1]).strip(SPACE))
     try:
-        kept = list(islice(filled, 2 * request.limits.max_rows + (request.header_row or ROWS_SEARCHED)))
+        kept = list(islice(filled, allowance.rows))
     except csv.Error as error:
         reason = "long_cell" if "field limit" in str(error) else "broken_quote"
         raise Unreadable(reason, {"row": next(counter) - 1}) from None
     rows = [row for _, row in kept]
     lengths = list(map(len, rows))
     width = max(lengths, default=0)
+    if width > LAST_COLUMN:
+        raise Unreadable("too_many_columns", {"limit": LAST_COLUMN})
     allowance.spend(cells=width * len(rows))
     for row in rows:
         row += [""] * (width - len(row))

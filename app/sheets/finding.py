@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from app.sheets.cells import Notice, Table
-from app.sheets.cutting import cut_table, rows_above
+from app.sheets.cutting import cut_table
 from app.sheets.errors import Unreadable
 from app.sheets.grid import Grid, Sheet, is_filled, listed
 from app.sheets.header_row import Candidate, assess, find_header
@@ -31,8 +31,6 @@ def find_table(sheets: list[Sheet], request: TableRequest) -> Table:
         raise Unreadable("blank_header_row", {"row": request.header_row or 0})
     best = max(options, key=Option.rank)
     table = cut_table(best.sheet.name, best.grid, best.header.position, request)
-    if request.header_row is None:
-        table.notices += rows_above(best.grid, table)
     if best.sheet.hidden and not request.sheet:
         table.notices.append(Notice("hidden_sheet", {"sheet": table.sheet}))
     if others := [sheet.name for sheet, grid in loaded if sheet is not best.sheet and _has_data(grid)]:

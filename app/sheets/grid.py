@@ -11,6 +11,7 @@ from app.sheets.cells import Cell, Notice
 
 # Exporters leave zero-width characters in cells that look empty.
 SPACE = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200c\u200d\u2060\ufeff"
+LAST_COLUMN = 16_384
 MOST_LISTED = 20
 
 
@@ -31,8 +32,9 @@ class Grid(msgspec.Struct):
     hidden_rows: set[int] = set()
     hidden_columns: set[int] = set()
     notices: list[Notice] = []
-    # For text files: how many values each line had, and how many rows past the limit were only counted.
+    # In a text file, how many values each line had.
     lengths: list[int] = []
+    # Rows so far past the limit that they were only counted.
     unread_rows: int = 0
 
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from app.sheets.cells import Cell
 from app.sheets.grid import Grid, is_filled
 from app.sheets.headers import normalise_header
+from app.sheets.request import ROWS_SEARCHED
 
-ROWS_SEARCHED = 100
+COLUMNS_SEARCHED = 300
 LONGEST_HEADER = 120
 _NUMBER_OR_DATE = re.compile(r"[\W_]*\d[\d\W年月日]*")
 _CAPTION = re.compile(r"[:：]")
@@ -22,6 +23,7 @@ class Candidate(NamedTuple):
     known: int
     labels: int
     over_values: int
+    adjoins_next: bool
     score: float
     certain: bool
 
@@ -42,19 +44,19 @@ def find_header(grid: Grid, headers: dict[str, str]) -> Candidate:
 
 
 def assess(grid: Grid, position: int, headers: dict[str, str]) -> Candidate:
-    row, below = grid.rows[position], grid.rows[position + 1 : position + 4]
+    row, below = grid.rows[position][:COLUMNS_SEARCHED], grid.rows[position + 1 : position + 4]
     filled = [index for index, cell in enumerate(row) if is_filled(cell)]
-    values = [index for index in filled if _is_value(row[index])]
+    values = [index for index in filled if is_value(row[index])]
     labels = _labels(row, sorted(set(filled) - set(values)))
     known = len(known_fields([row[index] for index in labels], headers))
-    over_values = sum(any(_is_value(other[index]) for other in below[:2]) for index in labels)
+    over_values = sum(is_value(other[index]) for other in below[:1] for index in labels)
     over_nothing = sum(not any(is_filled(other[index]) for other in below) for index in labels)
-    score = len(labels) + known + over_values - over_nothing / 2 - len(values)
-    if not below or grid.row_numbers[position + 1] > grid.row_numbers[position] + 1:
-        score -= abs(score) / 4
+    adjoins_next = bool(below) and grid.row_numbers[position + 1] == grid.row_numbers[position] + 1
     # A letterhead alternates captions and their values, so at most half of its cells are known headers.
     certain = known > 1 and (known > len(filled) / 2 or _has_known_neighbours(row, labels, headers))
-    return Candidate(position, known, len(labels), over_values, score, certain)
+    score = len(labels) + known * (1 if certain else 0.5) + over_values - over_nothing / 2 - len(values)
+    score -= 0 if adjoins_next else abs(score) / 4
+    return Candidate(position, known, len(labels), over_values, adjoins_next, score, certain)
 
 
 def _displaces(later: Candidate, best: Candidate) -> bool:
@@ -63,12 +65,12 @@ def _displaces(later: Candidate, best: Candidate) -> bool:
         return True
     if best.certain and (best.known > 2 or later.over_values < 2):
         return False
-    if best.known and not later.known and not later.over_values:
+    if best.adjoins_next and not later.over_values:
         return later.labels > 1.5 * best.labels and later.score > best.score + 0.5
     return later.score > max(best.score * 1.25, best.score + 0.5)
 
 
-def _is_value(cell: Cell) -> bool:
+def is_value(cell: Cell) -> bool:
     return not isinstance(cell, str) or bool(_NUMBER_OR_DATE.fullmatch(cell[:LONGEST_HEADER]))
 
 

@@ -3,11 +3,16 @@
 from bisect import bisect_left, bisect_right
 
 from app.sheets.cells import Cell, FormattedNumber, Notice
+from app.sheets.errors import Unreadable
 from app.sheets.grid import Grid, Merge, is_filled, rows_notice
+from app.sheets.header_row import is_value, known_fields
 from app.sheets.headers import normalise_header
 
+TALLEST_HEADER = 3
+Span = tuple[range, range]
 
-def places(grid: Grid, merge: Merge) -> tuple[range, range]:
+
+def places(grid: Grid, merge: Merge) -> Span:
     """The grid's rows and columns that a merge covers. None of them, if its own cell holds nothing."""
     rows = range(bisect_left(grid.row_numbers, merge.top), bisect_right(grid.row_numbers, merge.bottom))
     numbers = grid.column_numbers
@@ -19,15 +24,12 @@ def places(grid: Grid, merge: Merge) -> tuple[range, range]:
 
 def read_header(grid: Grid, position: int, headers: dict[str, str]) -> tuple[range, list[str]]:
     """The rows that the header takes, which merges can make several, and each column's text."""
-    spans = [places(grid, merge) for merge in grid.merges if merge.top <= grid.row_numbers[position] + 1]
-    tall = [rows for rows, _ in spans if position in rows and 1 < len(rows) <= 3]
-    block = range(
-        min((rows.start for rows in tall), default=position),
-        max((rows.stop for rows in tall), default=position + 1),
-    )
+    near = (merge for merge in grid.merges if merge.top <= grid.row_numbers[position] + 1)
+    spans = [span for merge in near if (span := places(grid, merge))[0]]
+    block = _merged_down(grid, position, spans) or _grouped(grid, position, spans, headers)
     tiers = [[str(cell) if is_filled(cell) else "" for cell in grid.rows[index]] for index in block]
     for rows, columns in spans:
-        if rows and rows[0] in block and rows[-1] < block[-1]:
+        if rows[0] in block and rows[-1] < block[-1]:
             tier = tiers[rows[0] - block[0]]
             for column in columns:
                 if tiers[-1][column]:
@@ -35,8 +37,34 @@ def read_header(grid: Grid, position: int, headers: dict[str, str]) -> tuple[ran
     return block, [_one_header(list(filter(None, texts)), headers) for texts in zip(*tiers, strict=True)]
 
 
+def _merged_down(grid: Grid, position: int, spans: list[Span]) -> range | None:
+    """Most of a tall header's cells are merged. One tall note beside a table must not take in its rows."""
+    tall = [rows for rows, _ in spans if position in rows and 1 < len(rows) <= TALLEST_HEADER]
+    if not tall:
+        return None
+    block = range(min(rows.start for rows in tall), max(rows.stop for rows in tall))
+    merged = sum(rows[0] == block[0] for rows, _ in spans)
+    has_values = any(is_value(cell) for index in block[1:] for cell in grid.rows[index])
+    return block if merged > len(_filled(grid.rows[block[0]])) / 2 and not has_values else None
+
+
+def _grouped(grid: Grid, position: int, spans: list[Span], headers: dict[str, str]) -> range:
+    """Two rows, if the lower only names the columns under the upper one's wide cells."""
+    for top in range(max(position - 1, 0), min(position + 1, len(grid.rows) - 1)):
+        upper, lower = grid.rows[top : top + 2]
+        wide = {column for rows, columns in spans if rows == range(top, top + 1) for column in columns}
+        beside = [cell for column, cell in enumerate(upper) if column not in wide]
+        if _filled(lower) == wide and known_fields(beside, headers) and not any(map(is_value, lower)):
+            return range(top, top + 2)
+    return range(position, position + 1)
+
+
+def _filled(row: list[Cell]) -> set[int]:
+    return {column for column, cell in enumerate(row) if is_filled(cell)}
+
+
 def _one_header(texts: list[str], headers: dict[str, str]) -> str:
-    """ "Contact" over "Name" is the contact's name, while "Order" over "Quantity" is the quantity."""
+    """Contact over Name is the contact's name, while Order over Quantity is just the quantity."""
     whole = " ".join(dict.fromkeys(texts))
     return next((text for text in (whole, *reversed(texts)) if normalise_header(text) in headers), whole)
 
@@ -44,8 +72,12 @@ def _one_header(texts: list[str], headers: dict[str, str]) -> str:
 def fill_merges(grid: Grid, first_row: int, texts: list[str]) -> list[Notice]:
     """A value merged down belongs to each of its rows. One merged across belongs to its first column."""
     across, numbers = set(), set()
+    uncovered = len(grid.rows) * len(texts)
     for merge in grid.merges:
         rows, columns = places(grid, merge)
+        # Only merges that overlap can cover more than the sheet, and they could do so without end.
+        if (uncovered := uncovered - len(rows) * len(columns)) < -len(grid.rows) * len(texts):
+            raise Unreadable("damaged")
         if not rows or rows[0] < first_row or not is_filled(value := grid.rows[rows[0]][columns[0]]):
             continue
         headed = [column for column in columns if texts[column]] or [columns[0]]

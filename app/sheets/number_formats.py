@@ -41,9 +41,9 @@ def effect_of(code: str) -> Effect:
     shape = _shape_of(code)
     if "[" in shape:
         return Effect.DURATION
-    if re.search("[ymdhs]", shape):
+    if re.search("[ymdhs]", shape) and not re.search(r"[0#]\.[0#]|#,#", shape):
         return Effect.DATE
-    digits = shape.strip(" ")
+    digits = shape.strip(" -")
     padded = digits.partition(".")[0].count("0") > 1
     scaled = re.search(r"[0#?],+(?![0#?,])", digits)
     fraction = re.fullmatch(r"[#0 ]*\?+/[?\d]+", digits)
@@ -53,7 +53,7 @@ def effect_of(code: str) -> Effect:
 
 
 def _shape_of(code: str) -> str:
-    """The format's first section in lower case, with a space for mere decoration and ' for other text."""
+    """The format's first section in lower case, with a space or - for decoration and ' for other text."""
     shape = ""
     for token in _TOKEN.finditer(code):
         kind, text = token.lastgroup, token[token.lastgroup or 0]
@@ -66,7 +66,7 @@ def _shape_of(code: str) -> str:
         elif kind == "code" and text.isascii() and text not in _DECORATION + "$":
             shape += text.lower()
         elif kind:
-            shape += " " if _is_decoration(text) else "'"
+            shape += "'" if not _is_decoration(text) else "-" if "-" in text else " "
     return shape
 
 

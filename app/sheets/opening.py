@@ -32,7 +32,7 @@ _OTHER_ARCHIVES = {
 
 def open_sheets(content: bytes, request: TableRequest) -> list[Sheet]:
     check_size(content, request.limits)
-    allowance = Allowance(request.limits)
+    allowance = Allowance(request.limits, request.header_row)
     if not content:
         raise Unreadable("empty")
     if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):

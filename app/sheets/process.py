@@ -3,21 +3,22 @@
 import ctypes
 import gc
 import math
+import os
 import resource
 import signal
 import sys
 from contextlib import suppress
 
 import msgspec
-from python_calamine import PasswordError
+from python_calamine import CalamineError, PasswordError
 
 from app.sheets.cells import Cell
 from app.sheets.errors import Unreadable
 from app.sheets.finding import find_table
 from app.sheets.grid import Sheet, column_letter
 from app.sheets.opening import open_sheets
-from app.sheets.request import Limits
-from app.sheets.wire import LENGTH, Answer, Cells, Listing, Order, PackedTable, Refused, SheetCells
+from app.sheets.request import Allowance, Limits, too_many_rows
+from app.sheets.wire import LENGTH, RECEIVED, Answer, Cells, Listing, Order, PackedTable, Refused, SheetCells
 
 PR_SET_PDEATHSIG = 1
 
@@ -32,8 +33,9 @@ def serve() -> None:
     orders, answers = sys.stdin.buffer, sys.stdout.buffer
     while length := orders.read(LENGTH.size):
         order = msgspec.msgpack.decode(orders.read(*LENGTH.unpack(length)), type=Order)
+        os.write(answers.fileno(), RECEIVED)
         _confine(order.request.limits)
-        encoded = msgspec.msgpack.encode(answer(order))
+        encoded = _answer(order)
         answers.writelines([LENGTH.pack(len(encoded)), encoded])
         answers.flush()
         signal.alarm(0)
@@ -51,34 +53,45 @@ def _confine(limits: Limits) -> None:
         )
 
 
-def answer(order: Order) -> Answer:
+def _answer(order: Order) -> bytes:
     try:
         sheets = open_sheets(order.content, order.request)
         if order.every_cell:
-            return Listing(list(map(_every_cell, sheets)))
-        return PackedTable.pack(find_table(sheets, order.request))
-    except Unreadable as error:
-        return Refused(error.reason, error.params)
-    except PasswordError:
-        return Refused("encrypted")
-    except MemoryError:
-        return Refused("out_of_memory")
+            found: Answer = Listing([_every_cell(sheet, order.request.limits) for sheet in sheets])
+        else:
+            found = PackedTable.pack(find_table(sheets, order.request))
+        encoded = msgspec.msgpack.encode(found)
+        Allowance(order.request.limits).spend(text=len(encoded))
     except BaseException as error:
         # A damaged file can break a parser in any way, and a panic in calamine is not an Exception.
-        # Only the error's type is passed on, since its text may quote a cell.
-        return Refused("damaged", {"cause": type(error).__name__})
+        return msgspec.msgpack.encode(_refused(error))
+    return encoded
 
 
-def _every_cell(sheet: Sheet) -> SheetCells:
+def _refused(error: BaseException) -> Refused:
+    match error:
+        case Unreadable():
+            return Refused(error.reason, error.params)
+        case PasswordError():
+            return Refused("encrypted")
+        case CalamineError() if "limit exceeded" in str(error):
+            return Refused("out_of_memory")
+        case MemoryError():
+            return Refused("out_of_memory")
+    # Only the error's type is passed on, since its text may quote a cell.
+    return Refused("damaged", {"cause": type(error).__name__})
+
+
+def _every_cell(sheet: Sheet, limits: Limits) -> SheetCells:
     grid = sheet.load()
+    if grid.unread_rows:
+        raise too_many_rows(len(grid.rows) + grid.unread_rows, limits)
     cells: dict[str, Cell] = {
         f"{column_letter(column)}{number}": cell
         for number, row in zip(grid.row_numbers, grid.rows, strict=True)
         for column, cell in zip(grid.column_numbers, row, strict=True)
         if cell != ""
     }
-    if grid.unread_rows:
-        raise Unreadable("too_many_cells", {"limit": len(cells)})
     return SheetCells(sheet.name, sheet.hidden, list(cells), Cells.pack(list(cells.values())))
 
 

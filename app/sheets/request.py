@@ -9,6 +9,7 @@ from app.sheets.errors import Unreadable
 MB = 1024 * 1024
 DEFAULT_ROWS = 1_000
 MOST_ROWS = 100_000
+ROWS_SEARCHED = 100
 
 
 class Limits(msgspec.Struct, frozen=True):
@@ -31,7 +32,7 @@ class Limits(msgspec.Struct, frozen=True):
             max_rows=max_rows,
             max_bytes=between(10, 60) * MB,
             max_unzipped_bytes=between(50, 250) * MB,
-            max_cells=between(2_000_000, 6_000_000),
+            max_cells=between(1_000_000, 6_000_000),
             max_text=between(50, 250) * MB,
             memory_bytes=between(768, 3072) * MB,
             seconds=between(20, 120),
@@ -52,8 +53,10 @@ class TableRequest(msgspec.Struct, frozen=True):
 class Allowance:
     """What the sheets of one file may still take. Each is charged before it is put into memory."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, header_row: int | None = None) -> None:
         self.limits = limits
+        # A sheet with this many rows is past the limit, even if it has titles and repeats its header.
+        self.rows = 2 * limits.max_rows + max(header_row or 0, ROWS_SEARCHED)
         self.cells, self.text = limits.max_cells, limits.max_text
 
     def spend(self, cells: int = 0, text: int = 0) -> None:
@@ -68,3 +71,7 @@ class Allowance:
 def check_size(content: bytes, limits: Limits) -> None:
     if len(content) > limits.max_bytes:
         raise Unreadable("too_large", {"limitMb": limits.max_bytes // MB})
+
+
+def too_many_rows(actual: int, limits: Limits) -> Unreadable:
+    return Unreadable("too_many_rows", {"limit": limits.max_rows, "actual": actual})

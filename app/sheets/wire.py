@@ -11,6 +11,7 @@ from app.sheets.errors import Params
 from app.sheets.request import TableRequest
 
 LENGTH = struct.Struct("!Q")
+RECEIVED = b"\x06"
 
 
 class Order(msgspec.Struct):

@@ -1,7 +1,7 @@
 """Writes workbooks in which every cell reads back as it was given, and text is never run as a formula."""
 
+import math
 import re
-from copy import copy
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from io import BytesIO
@@ -25,8 +25,9 @@ _DATE_FORMATS = {
     time: "hh:mm:ss",
     timedelta: "[h]:mm:ss",
 }
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 # What XML cannot hold or would alter, and an underscore that would be taken for the start of an escape.
-_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_NEEDS_ESCAPE = re.compile(_UNWRITABLE.pattern + r"|_(?=x[0-9A-Fa-f]{4})")
 SPREADSHEET_DIGITS = 15
 # Spreadsheets disagree about the days before this one.
 FIRST_SAFE_DAY = date(1900, 3, 1)
@@ -91,8 +92,8 @@ class CellMaker:
 
     def __call__(self, value: Value) -> WrittenCell:
         stored, kind, number_format = _stored(value)
-        cell: Any = WrittenCell(self._sheet, row=1, column=1)
-        cell._style = copy(self._style(number_format or self._number_format, kind == "s"))
+        style = self._style(number_format or self._number_format, kind == "s")
+        cell: Any = WrittenCell(self._sheet, row=1, column=1, style_array=style)
         # Set directly, because openpyxl's setter takes =1+1 for a formula and #N/A for an error.
         cell._value, cell.data_type = stored, kind
         return cell  # type: ignore[no-any-return]
@@ -114,23 +115,29 @@ def _stored(value: Value) -> tuple[object, str, str | None]:
         case None | "":
             return None, "n", None
         case str():
-            return _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", value), "s", None
+            return _escaped(value), "s", None
         case bool():
             return value, "b", None
         case int() | Decimal() if len(Decimal(value).normalize().as_tuple().digits) > SPREADSHEET_DIGITS:
             return format(Decimal(value), "f"), "s", None
+        case float() if not math.isfinite(value):
+            return "#NUM!", "e", None
         case int() | float() | Decimal():
             # As text, since openpyxl would round a float to 16 digits.
             return str(value), "n", None
         case FormattedNumber():
-            return str(value.value), "n", value.format
+            return str(value.value), "n", _UNWRITABLE.sub("", value.format)
         case ErrorValue():
-            return value.text, "e", None
+            return _escaped(value.text), "e", None
         case Uncalculated():
             return _stored(UNCALCULATED_PREFIX + value.formula)
         case date() | time() if _has_no_serial_number(value):
             return value.isoformat(), "s", None
     return value, "d", _DATE_FORMATS[type(value)]
+
+
+def _escaped(text: str) -> str:
+    return _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
 
 
 def _has_no_serial_number(value: date | time) -> bool:

@@ -50,7 +50,7 @@ class Globals:
 
 def xls_sheets(content: bytes, allowance: Allowance) -> list[Sheet]:
     file = BytesIO(content)
-    container = OleFileIO(file, write_mode=True)
+    container: OleFileIO[str] = OleFileIO(file, write_mode=True)
     name = _workbook_stream(container)
     stream = container.openstream(name).read()
     book = Globals(stream)
@@ -74,7 +74,7 @@ def xls_sheets(content: bytes, allowance: Allowance) -> list[Sheet]:
     return worksheets(workbook, load)
 
 
-def _workbook_stream(container: OleFileIO) -> str:
+def _workbook_stream(container: "OleFileIO[str]") -> str:
     if container.exists("EncryptedPackage"):
         raise Unreadable("encrypted")
     for name, kind in _OTHER_DOCUMENTS.items():

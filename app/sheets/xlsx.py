@@ -14,6 +14,7 @@ from defusedxml.ElementTree import fromstring
 
 from app.sheets.archive import Archive, pack
 from app.sheets.cells import Notice
+from app.sheets.errors import Unreadable
 from app.sheets.first_look import CALAMINE_FORMAT_IDS, grid_of, open_values
 from app.sheets.grid import Grid, Sheet
 from app.sheets.number_formats import BUILT_IN, effect_of
@@ -21,6 +22,7 @@ from app.sheets.request import Allowance
 from app.sheets.xlsx_marks import Marks
 from app.sheets.xlsx_sheet import SheetXml
 
+MOST_TAGS = 600_000
 TRUE = ("1", "true")
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _RELATION = (
@@ -41,7 +43,7 @@ def main_part(archive: Archive) -> str:
 class Workbook:
     def __init__(self, archive: Archive, path: str, allowance: Allowance) -> None:
         self._archive, self._allowance = archive, allowance
-        self._root: Element = fromstring(archive.read(path))
+        self._root = _parse(archive.read(path))
         self._relations = _relations(archive, path)
         self._folder = posixpath.dirname(path)
 
@@ -55,6 +57,16 @@ class Workbook:
 
     def _load(self, path: str) -> Grid:
         sheet = SheetXml(self._archive.read(path))
+        if split := sheet.split(2 * self._allowance.rows):
+            head = self._read(split[0])
+            if len(head.rows) >= self._allowance.rows:
+                head.unread_rows = split[1]
+                return head
+        return self._read(sheet)
+
+    def _read(self, sheet: SheetXml) -> Grid:
+        if not sheet.values:
+            return Grid([], [], [])
         self._allowance.spend(text=sheet.shared_text(self._string_sizes, self._allowance.text))
         marks = Marks(sheet, self._formats, self._setting("calcPr", "fullCalcOnLoad") in TRUE)
         xml, renumbering = sheet.fitted(marks.marked_xml(), self._allowance)
@@ -103,7 +115,7 @@ class Workbook:
     @cached_property
     def _formats(self) -> list[str]:
         """The number format of each cell style."""
-        root: Element = fromstring(self._part("styles") or b"<styleSheet/>")
+        root = _parse(self._part("styles") or b"<styleSheet/>")
         codes = {str(number): code for number, code in BUILT_IN.items()}
         for custom in root.iterfind("{*}numFmts/{*}numFmt"):
             codes[custom.get("numFmtId", "")] = custom.get("formatCode", "")
@@ -113,6 +125,12 @@ class Workbook:
             for style in root.iterfind("{*}cellXfs/*")
         )
         return [codes.get(style.get("numFmtId", "0"), "General") for style in styles if style is not None]
+
+
+def _parse(part: bytes) -> Element:
+    if part.count(b"<") > MOST_TAGS:
+        raise Unreadable("out_of_memory")
+    return fromstring(part)
 
 
 def _relations(archive: Archive, path: str) -> dict[str, tuple[str, str]]:
@@ -126,5 +144,5 @@ def _relations(archive: Archive, path: str) -> dict[str, tuple[str, str]]:
             posixpath.basename(relation.get("Type", "")),
             posixpath.normpath(posixpath.join(folder, relation.get("Target", "").replace("\\", "/"))),
         )
-        for relation in fromstring(archive.read(listing))
+        for relation in _parse(archive.read(listing))
     }

@@ -14,13 +14,15 @@ from app.sheets.grid import Grid
 from app.sheets.number_formats import Effect, effect_of
 from app.sheets.xlsx_sheet import SheetXml, attributes
 
+_FORMULA = rb"<~f\b[^>]*+>(?:[^<]*+</~f>)?+"
+_NUMBER = re.compile(r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[Ee][-+]?\d+)?\s*")
+
 
 class Marks:
     def __init__(self, sheet: SheetXml, formats: list[str], recalculates_on_load: bool) -> None:
         self._sheet = sheet
-        self._reshaping = {
-            b"%d" % style: code for style, code in enumerate(formats) if effect_of(code) is Effect.RESHAPES
-        }
+        self._reshaping = _styles_with(Effect.RESHAPES, formats)
+        self._dates = _styles_with(Effect.DATE, formats)
         self._cell = sheet.pattern(rb"<~c\b([^>/]*)>(.*?)</~c>")
         self._value = sheet.pattern(rb"<~v\b[^>/]*(?:/>|>([^<]*))")
         self._formula = sheet.pattern(rb"<~f\b[^>]*>([^<]*)")
@@ -28,7 +30,7 @@ class Marks:
         self._zero_is_no_result = (
             recalculates_on_load
             and sheet.has_formulas
-            and not sheet.pattern(rb"</~f>\s*<~v>(?!0?(?:\.0)?<)").search(sheet.xml)
+            and not sheet.pattern(_FORMULA + rb"\s*<~v>(?!0?(?:\.0)?<)").search(sheet.xml)
         )
         self._prefix = os.urandom(8).hex()
         self._originals: dict[Cell, Cell] = {}
@@ -63,29 +65,39 @@ class Marks:
         return filter(None, (self._cell.match(xml, start) for start in sorted(starts)))
 
     def _signs(self) -> Iterator[bytes]:
-        yield rb"""t=["']e["']"""
+        yield rb"""t=["'](?:e["']|inlineStr["'][^>]*+>\s*<~v>)"""
         if self._reshaping:
             yield rb"""s=["'](?:%s)["'][^>/]*>""" % b"|".join(self._reshaping)
+        if self._dates and self._sheet.tag(b"<~v>-") in self._sheet.xml:
+            yield rb"""s=["'](?:%s)["'][^>/]*+>\s*(?:%s)?\s*<~v>-""" % (b"|".join(self._dates), _FORMULA)
         if self._zero_is_no_result:
-            yield rb"<~f\b"
+            yield _FORMULA
         elif self._sheet.has_formulas:
-            yield rb"<~f\b[^>]*+>(?:[^<]*+</~f>)?+(?!\s*<~v>[^<])"
+            yield _FORMULA + rb"(?!\s*<~v>[^<])"
 
     def _lost_value(self, named: dict[bytes, bytes], body: bytes) -> Cell | None:
-        kind, stored = named.get(b"t", b"n"), self._value.search(body)
-        value = (stored[1] or b"").strip() if stored else b""
+        kind, style, stored = named.get(b"t", b"n"), named.get(b"s", b""), self._value.search(body)
+        value = unescape((stored[1] or b"").decode()) if stored else ""
+        if self._sheet.tag(b"<~is") in body:
+            return None
         if formula := self._formula.search(body):
-            has_result = value or (stored and kind == b"str") or kind == b"inlineStr"
+            has_result = value.strip() or (stored and kind == b"str")
             if not has_result or self._zero_is_no_result:
                 return Uncalculated("=" + unescape(formula[1].decode()).strip().removeprefix("="))
         if kind == b"e":
-            return ErrorValue(unescape(value.decode()) or "#N/A")
-        if kind == b"n" and value and (code := self._reshaping.get(named.get(b"s", b""))):
-            try:
-                return FormattedNumber(float(value), code)
-            except ValueError:
-                return None
-        return None
+            return ErrorValue(value.strip() or "#N/A")
+        if kind == b"inlineStr":
+            return value
+        if kind != b"n" or not _NUMBER.fullmatch(value):
+            return None
+        if style in self._reshaping:
+            return FormattedNumber(float(value), self._reshaping[style])
+        # No day has a negative number, and calamine would make a time of it.
+        return float(value) if style in self._dates and float(value) < 0 else None
+
+
+def _styles_with(effect: Effect, formats: list[str]) -> dict[bytes, str]:
+    return {b"%d" % style: code for style, code in enumerate(formats) if effect_of(code) is effect}
 
 
 def _flagged_again(cell: Cell) -> Cell:

@@ -6,10 +6,9 @@ from itertools import count
 from typing import NamedTuple
 
 from app.sheets.errors import Unreadable
-from app.sheets.grid import Grid, Merge, column_letter, column_number
+from app.sheets.grid import LAST_COLUMN, Grid, Merge, column_letter, column_number
 from app.sheets.request import Allowance
 
-LAST_COLUMN = 16_384
 # A sheet is renumbered when the rectangle around its values has this many more places than it has values.
 MOST_EMPTY_PLACES = 200_000
 _ATTRIBUTE = re.compile(rb"""([\w:]+)\s*=\s*["']([^"']*)""")
@@ -52,8 +51,17 @@ class SheetXml:
         return bool(self.pattern(rb"<~f[\s>/]").search(self.xml, self._start, self._end))
 
     @cached_property
-    def _values(self) -> int:
+    def values(self) -> int:
         return self.xml.count(self.tag(b"</~c>"))
+
+    def split(self, rows: int) -> tuple["SheetXml", int] | None:
+        """The sheet cut short after some rows, and how many more hold a value. Nothing if none do."""
+        row_end, value, inline = self.tag(b"</~row>"), self.tag(b"</~v>"), self.tag(b"</~is>")
+        if self.values <= rows or self.xml.count(row_end) <= rows:
+            return None
+        pieces = self.xml.split(row_end)
+        more = sum(value in row or inline in row for row in pieces[rows:])
+        return (SheetXml(row_end.join([*pieces[:rows], self.xml[self._end :]])), more) if more else None
 
     def merges(self) -> list[Merge]:
         tags = self.pattern(rb"<~mergeCell\s[^>]*").findall(self.xml, self._end)
@@ -72,7 +80,7 @@ class SheetXml:
         return hidden
 
     def hidden_rows(self) -> set[int]:
-        signs = (rb"""hidden=["'][1t]""", rb"""ht=["']0(?:\.0*)?["']""")
+        signs = (rb"""hidden=["'][1t]""", rb""" ht=["']0(?:\.0*)?["']""")
         if not any(re.compile(sign).search(self.xml, self._start, self._end) for sign in signs):
             return set()
         hidden, number = set(), 0
@@ -85,16 +93,16 @@ class SheetXml:
 
     def shared_text(self, sizes: list[int], allowed: int) -> int:
         """No less than the text that the cells take from the shared strings, of which each gets a copy."""
-        if (at_most := max(sizes, default=0) * self._values) <= allowed // 4:
+        if (at_most := max(sizes, default=0) * self.values) <= allowed // 4:
             return at_most
         used = self.pattern(rb"""t=["']s["'][^>]*>\s*<~v>\s*(\d+)""").findall(self.xml)
         return sum(map(sizes.__getitem__, map(int, used)))
 
     def fitted(self, xml: bytes, allowance: Allowance) -> tuple[bytes, Renumbering | None]:
         """calamine fills the whole rectangle around the values, so far-off ones are first brought near."""
-        if self._values > allowance.cells:
-            allowance.spend(cells=self._values)
-        if self._fits_in(min(allowance.cells, 3 * self._values + MOST_EMPTY_PLACES)):
+        if self.values > allowance.cells:
+            allowance.spend(cells=self.values)
+        if self._fits_in(min(allowance.cells, 3 * self.values + MOST_EMPTY_PLACES)):
             return xml, None
         return self._renumbered(xml, allowance)
 
@@ -113,7 +121,7 @@ class SheetXml:
     def _renumbered(self, xml: bytes, allowance: Allowance) -> tuple[bytes, Renumbering]:
         filled = self.pattern(rb"""<~c\b([^>]*?)\sr=["']([A-Z]+)(\d+)["']([^>/]*>.*?</~c>)""")
         cells = filled.findall(xml)
-        if len(cells) != self._values:
+        if len(cells) != self.values:
             raise Unreadable("damaged")
         rows = sorted({cell[2] for cell in cells}, key=int)
         columns = sorted({cell[1] for cell in cells}, key=column_number)

@@ -1,6 +1,6 @@
 """Every JSON route."""
 
-from app.api import contracts, deliveries, organization, serials
+from app.api import contracts, deliveries, organization, robots, serials
 from app.http.routing import Router
 
 ROUTERS: list[Router] = [
@@ -8,4 +8,5 @@ ROUTERS: list[Router] = [
     deliveries.router,
     serials.router,
     organization.router,
+    robots.router,
 ]

@@ -16,6 +16,18 @@ def N_(message: str) -> str:
     return message
 
 
+class Phrase(str):
+    """A marked message with other messages in its placeholders. As a string it is the English text."""
+
+    message: str
+    parts: dict[str, str]
+
+    def __new__(cls, message: str, /, **parts: str) -> "Phrase":
+        phrase = super().__new__(cls, message.format(**parts))
+        phrase.message, phrase.parts = message, parts
+        return phrase
+
+
 @cache
 def translations(locale: Locale) -> gettext.NullTranslations:
     if locale == DEFAULT_LOCALE:
@@ -36,6 +48,9 @@ def translations(locale: Locale) -> gettext.NullTranslations:
 
 
 def translate(message: str, locale: Locale) -> str:
+    if isinstance(message, Phrase):
+        parts = {name: translate(part, locale) for name, part in message.parts.items()}
+        return translate(message.message, locale).format(**parts)
     return translations(locale).gettext(message) if message else message
 
 

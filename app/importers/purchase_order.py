@@ -8,6 +8,7 @@ from app.core.permissions import Permission
 from app.fields import Code, Currency, Date, Number, Reference, Text, Value, WholeNumber, fold
 from app.importers.changes import Changes, Record, Row
 from app.importers.declaration import Importer, Use, business_rule
+from app.importers.robot_guards import keep_skus_of_units
 from db.queries import purchase_orders as queries
 
 ORDER_EXISTS = Fault(
@@ -166,7 +167,7 @@ PURCHASE_ORDERS = Importer(
         _EXAMPLE_ORDER
         | {"lineNo": "2", "skuCode": "SKU-EXAMPLE-002", "quantity": "5", "unitPrice": "9250.5"},
     ),
-    rules=(check_orders, warn_of_zero_prices),
+    rules=(check_orders, warn_of_zero_prices, keep_skus_of_units),
     insert=insert_orders,
     update=update_orders,
     delete=lambda db, actor, ids: queries.delete_lines(db, ids),

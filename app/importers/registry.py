@@ -7,6 +7,8 @@ from app.importers.location import LOCATIONS
 from app.importers.model import MODELS
 from app.importers.party import CUSTOMERS, SUPPLIERS
 from app.importers.purchase_order import PURCHASE_ORDERS
+from app.importers.robot_unit import ROBOT_UNITS
+from app.importers.service_ticket import SERVICE_TICKETS
 from app.importers.sku import SKUS
 
 IMPORTERS: dict[str, Importer] = {
@@ -18,6 +20,8 @@ IMPORTERS: dict[str, Importer] = {
         CUSTOMERS,
         LOCATIONS,
         PURCHASE_ORDERS,
+        ROBOT_UNITS,
+        SERVICE_TICKETS,
     )
 }
 

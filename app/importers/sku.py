@@ -5,6 +5,7 @@ from app.core.permissions import Permission
 from app.fields import Currency, Number, Reference
 from app.importers.declaration import Importer, Use, by_query, soft_deletion
 from app.importers.master_data import code_and_name, warn_of_same_name
+from app.importers.robot_guards import keep_models_of_units
 from db.queries import skus
 
 SKUS = Importer(
@@ -31,7 +32,7 @@ SKUS = Importer(
         },
         {"code": "SKU-EXAMPLE-002", "name": "Example base with lidar", "modelCode": "MODEL-EXAMPLE-002"},
     ),
-    rules=(warn_of_same_name("sku_records"),),
+    rules=(warn_of_same_name("sku_records"), keep_models_of_units),
     insert=by_query(skus.insert_skus),
     update=by_query(skus.update_skus),
     delete=soft_deletion("skus"),

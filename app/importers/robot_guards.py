@@ -1,0 +1,66 @@
+"""Rules that keep an update of a SKU or an order from changing or stranding the units that rely on it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from app.core.i18n import N_
+from app.importers.changes import Changes, Row
+from app.importers.declaration import business_rule
+from db.queries import robots
+from db.queries.records import Referrer
+
+MODEL_IN_USE = business_rule(
+    "model-in-use",
+    N_(
+        "This SKU has robot units of the model {other} ({count} in all, such as {examples}), "
+        "so its model cannot change. Add a new SKU instead."
+    ),
+)
+PLACEHOLDERS_FOLLOW = business_rule(
+    "placeholders-follow", N_("The placeholder units of {examples} will change to this model too.")
+)
+SKU_IN_USE = business_rule(
+    "sku-in-use",
+    N_(
+        "This order has robot units of the SKU {other} ({count} in all, such as {examples}), "
+        "so that SKU must stay on it."
+    ),
+)
+
+EXAMPLES = 3
+
+
+async def keep_models_of_units(changes: Changes) -> None:
+    if not (rows := _changing(changes, "modelCode")):
+        return
+    units = _labels(await robots.units_of_skus(changes.db, list(rows)))
+    orders = _labels(await robots.placeholder_orders_of_skus(changes.db, list(rows)))
+    for sku_id, (row, model) in rows.items():
+        if found := units[sku_id]:
+            row.refuse(MODEL_IN_USE, "modelCode", other=model, count=len(found), examples=found[:EXAMPLES])
+        elif orders[sku_id]:
+            row.warn(PLACEHOLDERS_FOLLOW, "modelCode", examples=orders[sku_id][:EXAMPLES])
+
+
+async def keep_skus_of_units(changes: Changes) -> None:
+    if not (rows := _changing(changes, "skuCode")):
+        return
+    units = _labels(await robots.units_of_lines(changes.db, list(rows)))
+    ordered = {(row.values["poNo"], row.values["skuCode"]) for row in changes.rows}
+    for line_id, (row, sku) in rows.items():
+        if (found := units[line_id]) and (row.values["poNo"], sku) not in ordered:
+            row.refuse(SKU_IN_USE, "skuCode", other=sku, count=len(found), examples=found[:EXAMPLES])
+
+
+def _changing(changes: Changes, field: str) -> dict[int, tuple[Row, str]]:
+    """By record id, each row that updates this field, and the value that it replaces."""
+    return {
+        row.stored["id"]: (row, row.stored[field]) for row in changes.rows if row.stored and row.sets(field)
+    }
+
+
+def _labels(referrers: Iterable[Referrer]) -> dict[int, list[str]]:
+    labels = defaultdict(list)
+    for referrer in referrers:
+        labels[referrer.target_id].append(referrer.label)
+    return labels

@@ -1,0 +1,123 @@
+"""What a row of robot units must satisfy."""
+
+from collections import Counter
+
+from app.core.errors import Fault
+from app.core.i18n import N_
+from app.core.permissions import Permission
+from app.fields import REQUIRED_MISSING, Value
+from app.importers.changes import Changes, Row
+from app.importers.declaration import business_rule
+from app.robots.chronology import dates_too_early
+from app.robots.stages import FIRST_STAGE, POSITIONS, STAGES
+from db.queries import robots
+
+STAGE_DENIED = Fault(
+    "IMPORT_PERMISSION_DENIED",
+    N_("To import or change a unit at the stage {stage}, you need the permission {permission}."),
+    403,
+    reason="any-stage",
+)
+NEEDED_AT_STAGE = Fault(
+    REQUIRED_MISSING.code, N_("A unit at the stage {stage} needs this cell. Fill it in."), reason="stage"
+)
+LATER_STAGE = business_rule(
+    "later-stage",
+    N_(
+        "This cell belongs to the stage {otherStage}, but the unit is only at {stage}. "
+        "Check its stage. Cells of later stages in this row: {count}."
+    ),
+)
+DATES_OUT_OF_ORDER = business_rule(
+    "dates-out-of-order", N_("{value} is before {other}, the date of an earlier step ({otherField}).")
+)
+SKU_OF_OTHER_MODEL = business_rule(
+    "sku-of-other-model", N_("The SKU {value} is of the model {other}, not {modelCode}.")
+)
+SKU_NOT_ORDERED = business_rule("sku-not-ordered", N_("The SKU {value} is not on the order {poNo}."))
+MORE_THAN_ORDERED = business_rule(
+    "more-than-ordered",
+    N_("The order {value} is for {ordered} of {skuCode}, and this unit is number {count}."),
+)
+
+_LATER_FIELDS = {
+    stage.code: {field.name: later.code for later in STAGES[position + 1 :] for field in later.fields}
+    for position, stage in enumerate(STAGES)
+}
+
+
+def check_stage_permission(changes: Changes) -> None:
+    if changes.actor.may(Permission.IMPORT_ANY_STAGE):
+        return
+    for row in changes.rows:
+        stages = [row.values["startingStage"], row.stored and row.stored["startingStage"]]
+        if later := [stage for stage in stages if stage not in (None, FIRST_STAGE)]:
+            row.refuse(
+                STAGE_DENIED, "startingStage", stage=later[0], permission=Permission.IMPORT_ANY_STAGE.value
+            )
+
+
+def check_stage_fields(changes: Changes) -> None:
+    for row in changes.rows:
+        if isinstance(stage := row.values["startingStage"], str) and stage in POSITIONS:
+            for name in filter(row.is_blank, STAGES[POSITIONS[stage]].needs):
+                row.refuse(NEEDED_AT_STAGE, name, stage=stage)
+            _warn_of_later_stages(row, stage)
+
+
+def _warn_of_later_stages(row: Row, stage: str) -> None:
+    """Once a row, and not of values that it keeps: a unit back from repair still has its repair order."""
+    later = _LATER_FIELDS[stage]
+    if filled := [name for name in later if row.values[name] is not None and row.sets(name)]:
+        row.warn(LATER_STAGE, filled[0], stage=stage, otherStage=later[filled[0]], count=len(filled))
+
+
+def check_dates(changes: Changes) -> None:
+    for row in changes.rows:
+        for name, other in dates_too_early(row.values).items():
+            row.refuse(
+                DATES_OUT_OF_ORDER, name, value=row.values[name], other=row.values[other], otherField=other
+            )
+
+
+def check_model(changes: Changes) -> None:
+    for row in changes.rows:
+        skus, models = changes.targets(row, "skuCode"), changes.targets(row, "modelCode")
+        if skus and models and (other := skus[0]["modelCode"]) != models[0]["code"]:
+            row.refuse(
+                SKU_OF_OTHER_MODEL, "skuCode", value=skus[0]["code"], other=other, modelCode=models[0]["code"]
+            )
+
+
+async def check_order(changes: Changes) -> None:
+    ordered: Counter[tuple[int, Value]] = Counter()
+    for lines in changes.referenced["poNo"].values():
+        for line in lines:
+            ordered[line["orderId"], line["skuCode"]] += line["quantity"]
+    if not ordered:
+        return
+    counts = await _units_that_stay(changes, list({order_id for order_id, _ in ordered}))
+    for row in changes.rows:
+        lines, skus = changes.targets(row, "poNo"), changes.targets(row, "skuCode")
+        if not (lines and skus):
+            continue
+        order_id, po_no, sku = lines[0]["orderId"], lines[0]["poNo"], skus[0]["code"]
+        if not (pieces := ordered[order_id, sku]):
+            row.refuse(SKU_NOT_ORDERED, "skuCode", value=sku, poNo=po_no)
+        elif _moves(row):
+            counts[order_id, skus[0]["id"]] += 1
+            if (count := counts[order_id, skus[0]["id"]]) > pieces:
+                row.warn(MORE_THAN_ORDERED, "poNo", value=po_no, ordered=pieces, skuCode=sku, count=count)
+
+
+async def _units_that_stay(changes: Changes, order_ids: list[int]) -> Counter[tuple[int, int]]:
+    leaving = {row.stored["id"] for row in changes.rows if row.stored and _moves(row)}
+    return Counter(
+        (unit.order_id, unit.sku_id)
+        for unit in await robots.units_on_orders(changes.db, order_ids)
+        if not unit.is_placeholder and unit.id not in leaving
+    )
+
+
+def _moves(row: Row) -> bool:
+    return row.sets("poNo") or row.sets("skuCode")

@@ -1,0 +1,31 @@
+"""What has happened to a unit."""
+
+from collections.abc import Iterable, Mapping
+
+from app.core.actor import Actor
+from app.core.errors import NOT_FOUND
+from app.core.paging import Page
+from app.core.permissions import Permission
+from app.core.runtime import Runtime
+from app.fields import Field, Value
+from db.queries import robot_events
+from db.queries.robot_events import RobotEvent, Snapshot
+
+
+def snapshot_of(values: Mapping[str, Value], fields: Iterable[Field]) -> Snapshot:
+    """Every role reads events, so personal fields are left out."""
+    return {
+        field.name: value
+        for field in fields
+        if (value := values[field.name]) is not None and not field.personal
+    }
+
+
+async def events_of(runtime: Runtime, actor: Actor, unit_id: int, page: int, limit: int) -> Page[RobotEvent]:
+    actor.require(Permission.READ)
+    async with runtime.connection() as db:
+        total = await robot_events.count_events(db, actor.organization_id, unit_id)
+        if total is None:
+            raise NOT_FOUND(field="id")
+        events = await robot_events.page_of_events(db, unit_id, limit, (page - 1) * limit)
+    return Page.of(events, total, page, limit)

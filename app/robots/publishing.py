@@ -1,0 +1,50 @@
+"""Publishing an order freezes it, and creates a placeholder unit for each piece that has no unit yet."""
+
+from typing import Literal
+
+import msgspec
+
+from app.core import audit
+from app.core.actor import Actor
+from app.core.errors import NOT_FOUND, Fault
+from app.core.i18n import N_
+from app.core.permissions import Permission
+from app.core.runtime import Runtime
+from app.fields import fold
+from db.queries import records, robots
+from db.queries.organizations import lock_organization
+
+ALREADY_PUBLISHED = Fault("ORDER_ALREADY_PUBLISHED", N_("The order {poNo} is published already."), 409)
+TOO_MANY_PIECES = Fault(
+    "ORDER_TOO_LARGE",
+    N_(
+        "The order {poNo} is for {pieces} pieces, and at most {limit} can be published. "
+        "Check its quantities, or split it into smaller orders."
+    ),
+)
+
+
+class Publication(msgspec.Struct, rename="camel"):
+    po_no: str
+    status: Literal["PUBLISHED"]
+    pieces: int
+    placeholders: int
+
+
+async def publish(runtime: Runtime, actor: Actor, po_no: str) -> Publication:
+    actor.require(Permission.IMPORT_PURCHASE_ORDER)
+    async with runtime.transaction() as db:
+        await lock_organization(db, actor.organization_id)
+        lines = await records.find_records(db, "purchase_order_records", actor.organization_id, [fold(po_no)])
+        if not lines:
+            raise NOT_FOUND(field="poNo")
+        order_id, po_no = lines[0]["orderId"], lines[0]["poNo"]
+        if not await robots.publish_order(db, order_id):
+            raise ALREADY_PUBLISHED(poNo=po_no)
+        pieces, limit = sum(line["quantity"] for line in lines), runtime.settings.max_order_pieces
+        if pieces > limit:
+            raise TOO_MANY_PIECES(poNo=po_no, pieces=pieces, limit=limit)
+        published = Publication(po_no, "PUBLISHED", pieces, await robots.settle_placeholders(db, [order_id]))
+        event = audit.Event("ORDER_PUBLISHED", "PURCHASE_ORDER", order_id, {"status": "DRAFT"}, published)
+        await audit.record(db, actor, event)
+    return published

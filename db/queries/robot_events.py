@@ -1,0 +1,52 @@
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+import msgspec
+
+from db.pool import Connection
+from db.query import Row, query
+
+EventType = Literal[
+    "imported_from_external",
+    "stage_changed",
+    "service_opened",
+    "service_closed",
+    "service_reopened",
+    "service_withdrawn",
+]
+Snapshot = dict[str, str | bool]
+
+
+class NewEvent(msgspec.Struct):
+    type: EventType
+    unit_id: int
+    snapshot: Snapshot
+    ticket_id: int | None = None
+    stage: str | None = None
+    previous_stage: str | None = None
+
+
+class RobotEvent(Row):
+    id: int
+    type: EventType
+    stage: str | None
+    previous_stage: str | None
+    ticket_id: int | None
+    snapshot: Snapshot
+    batch_id: UUID | None
+    actor_name: str
+    created_at: datetime
+
+
+@query
+async def add_events(db: Connection, batch_id: UUID, actor_name: str, events: Sequence[NewEvent]) -> None: ...
+@query
+async def count_events(db: Connection, organization_id: UUID, unit_id: int) -> int | None: ...
+@query
+async def page_of_events(db: Connection, unit_id: int, limit: int, offset: int) -> list[RobotEvent]: ...
+@query
+async def withdraw_tickets(db: Connection, actor_name: str, ticket_ids: list[int]) -> None: ...
+@query
+async def forget_tickets(db: Connection, ticket_ids: list[int]) -> None: ...

@@ -1,6 +1,6 @@
 """Every JSON route."""
 
-from app.api import contracts, deliveries, organization, robots, serials
+from app.api import actions, contracts, deliveries, organization, robots, sap_schedules, sap_sync, serials
 from app.http.routing import Router
 
 ROUTERS: list[Router] = [
@@ -9,4 +9,7 @@ ROUTERS: list[Router] = [
     serials.router,
     organization.router,
     robots.router,
+    sap_schedules.router,
+    sap_sync.router,
+    actions.router,
 ]

@@ -21,6 +21,7 @@ class Permission(StrEnum):
     CHANGE_LEDGER = "ledger:change"
     PLAN = "sap:plan"
     APPROVE = "sap:approve"
+    LOOK_UP = "sap:look-up"
 
     IMPORT = "robot-manager:import:bulk"
     ALL_BATCHES = "robot-manager:import:all-batches"
@@ -48,6 +49,7 @@ HOLDERS: dict[Permission, set[Role]] = {
     Permission.CHANGE_LEDGER: {Role.DELIVERY},
     Permission.PLAN: {Role.PLANNER},
     Permission.APPROVE: {Role.APPROVER},
+    Permission.LOOK_UP: {Role.PLANNER, Role.APPROVER},
     Permission.IMPORT: {Role.ROBOT_MANAGER, Role.SUPPLY_CHAIN, Role.SALES, Role.PLANNER, Role.DELIVERY},
     Permission.IMPORT_PURCHASE_ORDER: {Role.ROBOT_MANAGER, Role.SUPPLY_CHAIN},
     Permission.IMPORT_ROBOT_UNIT: {Role.ROBOT_MANAGER},

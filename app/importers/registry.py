@@ -10,6 +10,7 @@ from app.importers.purchase_order import PURCHASE_ORDERS
 from app.importers.robot_unit import ROBOT_UNITS
 from app.importers.service_ticket import SERVICE_TICKETS
 from app.importers.sku import SKUS
+from app.importers.work_order import WORK_ORDERS
 
 IMPORTERS: dict[str, Importer] = {
     importer.type: importer
@@ -22,6 +23,7 @@ IMPORTERS: dict[str, Importer] = {
         PURCHASE_ORDERS,
         ROBOT_UNITS,
         SERVICE_TICKETS,
+        WORK_ORDERS,
     )
 }
 

@@ -10,6 +10,7 @@ import msgspec
 from app.core.errors import Fault, Refusal
 from app.core.i18n import N_
 from app.core.settings import Settings
+from db.queries.receipts import Destination
 
 T = TypeVar("T")
 
@@ -32,11 +33,6 @@ SAP_ERROR = Fault("SAP_UNAVAILABLE", N_("SAP answered HTTP {status}: {sapMessage
 BAD_LINK = Fault(
     "SAP_UNAVAILABLE", N_("SAP's list continues at another address, or never ends."), 424, "BAD_LINK"
 )
-
-
-class Destination(msgspec.Struct, frozen=True):
-    origin: str
-    client: str | None
 
 
 def configured_destination(settings: Settings) -> Destination | None:

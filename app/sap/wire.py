@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta, field
 
 from app.sap.odata import Feed
+from db.queries.receipts import Reported
 
 Body = dict[str, str | bool]
 Text = Annotated[str, Meta(max_length=100, pattern=r"^[^\x00]*$")]
@@ -20,38 +21,21 @@ TIME = re.compile(r"PT([0-9]{1,2})H([0-9]{1,2})M([0-9]{1,2})S")
 MAX_QUANTITY = Decimal("9999999999.999")
 
 
-class Values(msgspec.Struct, frozen=True, rename="camel"):
-    """What a confirmation reports. Its times are the plant's own, with no zone."""
-
-    order_no: str
-    operation: str
-    quantity: Decimal | None
-    start: datetime | None
-    end: datetime | None
-
-    def differences(self, other: "Values") -> list[str]:
-        """By the importer's field names."""
-        names = ("orderNo", "operation", "reportedQuantity", "start", "end")
-        pairs = zip(names, msgspec.structs.astuple(self), msgspec.structs.astuple(other), strict=True)
-        return [name for name, ours, theirs in pairs if ours != theirs]
-
-
 def confirmation_body(
-    key: UUID, values: Values, *, plant: str, unit: str, work_center: str, goods_movements: bool
+    key: UUID, reported: Reported, *, plant: str, unit: str, work_center: str, goods_movements: bool
 ) -> Body:
-    assert values.quantity is not None and values.start and values.end
     from_order = {"Plant": plant, "WorkCenter": work_center, "ConfirmationUnit": unit}
     return {
-        "OrderID": values.order_no,
+        "OrderID": reported.order_no,
         "Sequence": "0",
-        "OrderOperation": values.operation,
+        "OrderOperation": reported.operation,
         **{name: value for name, value in from_order.items() if value},
-        "ConfirmationYieldQuantity": plain(values.quantity),
-        "ConfirmedExecutionStartDate": _date(values.start.date()),
-        "ConfirmedExecutionStartTime": f"{values.start:PT%HH%MM%SS}",
-        "ConfirmedExecutionEndDate": _date(values.end.date()),
-        "ConfirmedExecutionEndTime": f"{values.end:PT%HH%MM%SS}",
-        "PostingDate": _date(values.end.date()),
+        "ConfirmationYieldQuantity": plain(reported.quantity),
+        "ConfirmedExecutionStartDate": _date(reported.start.date()),
+        "ConfirmedExecutionStartTime": f"{reported.start:PT%HH%MM%SS}",
+        "ConfirmedExecutionEndDate": _date(reported.end.date()),
+        "ConfirmedExecutionEndTime": f"{reported.end:PT%HH%MM%SS}",
+        "PostingDate": _date(reported.end.date()),
         "ExternalSystemConfirmation": str(key),
         "ConfirmationText": key.hex,
         "IsFinalConfirmation": False,
@@ -128,9 +112,9 @@ class Confirmation(msgspec.Struct):
             key.hex in (text or "").replace("-", "").lower() for text in (self.external_key, self.text)
         )
 
-    def values(self, sent: Values) -> Values:
+    def reported(self, sent: Reported) -> Reported:
         """What SAP holds; what its answer leaves out is taken to be as `sent`."""
-        return Values(
+        return Reported(
             (self.order_no or "").lstrip("0") or sent.order_no,
             self.operation or sent.operation,
             self.quantity if self.quantity is not None and _in_range(self.quantity) else sent.quantity,

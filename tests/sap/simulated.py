@@ -1,23 +1,15 @@
 """The simulator on a port of its own, steered through its control routes."""
 
 import threading
-import time
 from contextlib import contextmanager
 
 import httpx
 
 from app.simulator.gateway import Access
 from app.simulator.server import create_server
+from tests.support.site import wait_until
 
 ACCESS = Access("WEIGHBRIDGE", "simulator-password", "100")
-
-
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.01)
-    return value
 
 
 class Sap:
@@ -36,6 +28,9 @@ class Sap:
 
     def misbehave(self, on, do, **rule):
         self.control("misbehave", [{"on": on, "do": do, **rule}])
+
+    def wait_for_held(self):
+        wait_until(lambda: self.state["held"])
 
     def reverse(self, row):
         self.control("reverse", {name: row[name] for name in ("ConfirmationGroup", "ConfirmationCount")})
@@ -65,7 +60,7 @@ def running_simulator():
     thread = threading.Thread(target=server.run)
     thread.start()
     try:
-        eventually(lambda: server.started)
+        wait_until(lambda: server.started)
         sap = Sap(f"http://127.0.0.1:{server.servers[0].sockets[0].getsockname()[1]}")
         with sap.http:
             yield sap

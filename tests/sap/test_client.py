@@ -12,10 +12,13 @@ import pytest
 from app.core.errors import Refusal
 from app.core.settings import Settings
 from app.sap.client import Deadline, SapClient
-from app.sap.wire import Values, confirmation_body
+from app.sap.wire import confirmation_body
+from db.queries.receipts import Reported
 
 KEY = uuid4()
-VALUES = Values("1000100", "0010", Decimal("2.50"), datetime(2026, 3, 1, 22), datetime(2026, 3, 2, 8, 45, 30))
+VALUES = Reported(
+    "1000100", "0010", Decimal("2.50"), datetime(2026, 3, 1, 22), datetime(2026, 3, 2, 8, 45, 30)
+)
 BODY = confirmation_body(KEY, VALUES, plant="1010", unit="PC", work_center="ASSEMBLY", goods_movements=False)
 ORDER = {"ManufacturingOrder": "7", "TotalQuantity": "5.000"}
 STEP = {"ManufacturingOrderOperation": "0010"}
@@ -78,7 +81,7 @@ def test_a_posting_is_found_again_with_its_values(sap):
     (found,) = call(lambda client: client.confirmations("1000100", "0010"), **sap.settings)
     assert (outcome.kind, outcome.confirmation) == ("POSTED", found.number)
     assert found.carries(KEY) and not found.carries(uuid4())
-    assert found.values(Values("", "", None, None, None)) == VALUES
+    assert found.reported(Reported("", "", None, None, None)) == VALUES
 
 
 def test_orders_are_read_to_the_last_page(sap):

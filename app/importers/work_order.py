@@ -1,0 +1,110 @@
+"""Work orders: a row for each, naming the schedule version that it belongs to."""
+
+from datetime import datetime
+from decimal import Decimal
+from uuid import UUID
+
+from app.core.i18n import N_
+from app.core.permissions import Permission
+from app.fields import Value, fold
+from app.importers.changes import Changes, Row
+from app.importers.declaration import Importer, Use, business_rule, soft_deletion
+from app.sap import schedules as service
+from app.sap import selection, world
+from app.sap import work_order_rules as rules
+from app.sap.keys import idem_key, normal_number
+from db.queries import receipts, sap_orders, schedules
+from db.queries.organizations import get_organization
+from db.queries.receipts import Reported
+
+POSTED_OTHERWISE = business_rule("posted-with-other-values", selection.DIFFERS.message)
+
+
+def settle_spellings(changes: Changes) -> None:
+    """Numbers that would share a key in SAP get one spelling, and so count as the same record."""
+    versions = {key: records[0]["versionNo"] for key, records in changes.stored.items() if records}
+    numbers = {
+        (key, normal_number(record["workOrderNo"])): record["workOrderNo"]
+        for key, records in changes.stored.items()
+        for record in records
+    }
+    for row in changes.rows:
+        rules.spell_as_sap(row.values)
+        version, number = row.values["versionNo"], row.values["workOrderNo"]
+        if isinstance(version, str) and isinstance(number, str):
+            row.values["versionNo"] = versions.setdefault(fold(version), version)
+            row.values["workOrderNo"] = numbers.setdefault((fold(version), normal_number(number)), number)
+
+
+async def check_against_orders(changes: Changes) -> None:
+    named = {number for row in changes.rows if isinstance(number := row.values["orderNo"], str)}
+    operations = await sap_orders.operations_of(changes.db, changes.organization_id, list(named))
+    for row in changes.rows:
+        row.issues += tuple(rules.check_times(row.values))
+        if row.sets("orderNo") or row.sets("operation"):
+            row.issues += tuple(rules.check_place(row.values, operations))
+
+
+async def warn_of_postings(changes: Changes) -> None:
+    sound = [row for row in changes.rows if not row.is_faulty()]
+    keys = await _keys(changes, sound)
+    posted = {
+        each.idem_key: each
+        for each in await receipts.receipts_for(changes.db, keys)
+        if each.status == "PUSHED"
+    }
+    for row, key in zip(sound, keys, strict=True):
+        if key in posted and (fields := world.differences(_reported(changes, row), posted[key].reported)):
+            row.warn(POSTED_OTHERWISE, fields[0], fields=fields)
+
+
+async def insert_work_orders(changes: Changes) -> list[int]:
+    numbers = list({str(row.values["versionNo"]) for row in changes.rows})
+    await schedules.ensure_versions(changes.db, changes.organization_id, numbers)
+    keys = await _keys(changes, changes.rows)
+    return await schedules.insert_work_orders(changes.db, changes.organization_id, changes.values, keys)
+
+
+async def _keys(changes: Changes, rows: list[Row]) -> list[UUID]:
+    name = (await get_organization(changes.db, changes.organization_id)).name
+    return [idem_key(name, str(row.values["workOrderNo"])) for row in rows]
+
+
+def _reported(changes: Changes, row: Row) -> Reported:
+    order_no, operation, start, end = (
+        str(row.values[name]) for name in ("orderNo", "operation", "start", "end")
+    )
+    times = (
+        world.plant_time(datetime.fromisoformat(moment), changes.settings.zone) for moment in (start, end)
+    )
+    return Reported(order_no, operation, Decimal(row.values["reportedQuantity"] or 0), *times)
+
+
+_EXAMPLE: dict[str, Value] = {"versionNo": "V-EXAMPLE-001", "orderNo": "1000100", "frozen": False}
+
+WORK_ORDERS = Importer(
+    type="work-order",
+    title=N_("Work orders"),
+    permission=Permission.IMPORT_WORK_ORDER,
+    fields=rules.FIELDS,
+    key=service.KEY,
+    view=service.VIEW,
+    # They report no quantity, so that an example imported by mistake can never be posted.
+    examples=(
+        _EXAMPLE
+        | {"workOrderNo": "WO-EXAMPLE-001", "operation": "0010", "equipment": "LINE-1"}
+        | {"start": "2026-03-04T08:00:00Z", "end": "2026-03-04T12:00:00Z"},
+        _EXAMPLE
+        | {"workOrderNo": "WO-EXAMPLE-002", "operation": "0020", "equipment": "RIG-2"}
+        | {"start": "2026-03-04T13:00:00Z", "end": "2026-03-04T15:30:00Z"},
+    ),
+    resolve=settle_spellings,
+    rules=(check_against_orders, warn_of_postings),
+    insert=insert_work_orders,
+    update=lambda changes: schedules.update_work_orders(changes.db, changes.values),
+    delete=soft_deletion("work_orders"),
+    uses=(
+        Use("work-order", N_("SAP receipts"), schedules.receipts_of_work_orders, freezes_values=True),
+        Use("work-order", N_("Open approvals"), schedules.approvals_of_work_orders, freezes_values=True),
+    ),
+)

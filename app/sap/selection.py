@@ -1,0 +1,160 @@
+"""Which work orders go in the next approval, and why each other one does not. Pure."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from uuid import UUID
+
+from app.core.errors import Fault, Refusal
+from app.core.i18n import N_
+from app.core.settings import Settings
+from app.sap import world
+from app.sap.reasons import reason
+from app.sap.wire import Body, plain
+from db.queries.receipts import Booked, Reason, Receipt, Reported
+from db.queries.schedules import VersionStatus, WorkOrder
+from db.query import Row
+
+POSTED = Fault("ALREADY_POSTED", N_("Already posted to SAP."))
+DIFFERS = Fault(
+    "DIFFERS_FROM_SAP", N_("Already posted to SAP with other values ({fields}). It is not sent again.")
+)
+UNKNOWN = Fault("OUTCOME_UNKNOWN", N_("SAP may have posted it. Look its receipt up, or settle it."))
+BEING_SENT = Fault("BEING_SENT", N_("It is being sent now."))
+IN_APPROVAL = Fault("IN_OPEN_APPROVAL", N_("It is in another open approval."))
+ARCHIVED = Fault("VERSION_ARCHIVED", N_("Its version is archived."))
+FROZEN = Fault("FROZEN", N_("It is frozen."))
+NO_ORDER = Fault("ORDER_NOT_IN_SAP", N_("Order {orderNo} is not among the orders synced from SAP."))
+NO_OPERATION = Fault("OPERATION_NOT_IN_SAP", N_("Order {orderNo} has no operation {operation} in SAP."))
+NO_QUANTITY = Fault("NO_REPORTED_QUANTITY", N_("It has no reported quantity."))
+NOT_ENDED = Fault("NOT_ENDED", N_("It has not ended yet."))
+NOT_RELEASED = Fault("ORDER_NOT_RELEASED", N_("Order {orderNo} is not released in SAP."))
+NOT_NAMED = Fault("NOT_NAMED", N_("It is not among the work orders asked for."))
+EXCESS = Fault(
+    "EXCEEDS_ORDER",
+    N_("It would take its operation {excess} past the order's {orderQuantity}. Name it to send it anyway."),
+)
+OVER_LIMIT = Fault("OVER_LIMIT", N_("An approval holds {limit} receipts. It goes in a later one."))
+
+
+class Item(Row):
+    """One receipt as approvers see it. `body` is, to the letter, what is posted."""
+
+    idem_key: UUID
+    work_order_id: int
+    work_order_no: str
+    equipment: str
+    material: str | None
+    unit: str | None
+    reported: Reported
+    order_quantity: Decimal
+    # How far past the order's quantity this takes its operation.
+    excess: Decimal | None
+    # Why the last attempt did not post it.
+    previous_problem: Reason | None
+    receipt_revision: int
+    body: Body
+
+
+class LeftOut(Row):
+    idem_key: UUID
+    work_order_id: int
+    work_order_no: str
+    reported: Reported
+    reason: Reason
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What has been sent so far, or is about to be."""
+
+    receipts: Mapping[UUID, Receipt]
+    booked: Iterable[Booked]
+    # The items of each open approval.
+    staged: Mapping[UUID, list[Item]]
+
+
+class Selection:
+    def __init__(self, status: VersionStatus, standing: Standing, now: datetime, settings: Settings) -> None:
+        self.items: list[Item] = []
+        self.left_out: list[LeftOut] = []
+        self._status, self._receipts, self._now, self._settings = status, standing.receipts, now, settings
+        self._held = {
+            item.idem_key: approval for approval, items in standing.staged.items() for item in items
+        }
+        self._taken: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
+        promised: list[Booked | Reported] = [
+            item.reported for items in standing.staged.values() for item in items
+        ]
+        for amount in (*standing.booked, *promised):
+            self._taken[amount.order_no, amount.operation] += amount.quantity
+
+    def choose(self, work_orders: Iterable[WorkOrder], named: Collection[UUID] | None) -> None:
+        # Those that SAP refused come last, so that they can never keep the rest from being sent.
+        for work in sorted(work_orders, key=lambda work: (self._refusals(work), world.canonical_order(work))):
+            obstacle = self._taken_care_of(work) or self._not_ready(work) or self._admit(work, named)
+            if obstacle:
+                values = world.reported(work, self._settings.zone)
+                self.left_out.append(
+                    LeftOut(work.idem_key, work.id, work.work_order_no, values, reason(obstacle))
+                )
+
+    def _refusals(self, work: WorkOrder) -> int:
+        receipt = self._receipts.get(work.idem_key)
+        return receipt.refusals if receipt else 0
+
+    def _taken_care_of(self, work: WorkOrder) -> Refusal | None:
+        receipt = self._receipts.get(work.idem_key)
+        if receipt and receipt.status == "PUSHED":
+            fields = world.differences(world.reported(work, self._settings.zone), receipt.reported)
+            return DIFFERS(fields=fields) if fields else POSTED()
+        if receipt and receipt.status == "UNKNOWN":
+            return UNKNOWN()
+        if receipt and receipt.status in ("PENDING", "IN_FLIGHT"):
+            return BEING_SENT(executionId=str(receipt.execution_id))
+        return IN_APPROVAL(confirmId=str(self._held[work.idem_key])) if work.idem_key in self._held else None
+
+    def _not_ready(self, work: WorkOrder) -> Refusal | None:
+        checks = (
+            (self._status != "ACTIVE", ARCHIVED),
+            (work.frozen, FROZEN),
+            (work.aufnr is None, NO_ORDER),
+            (work.work_center is None, NO_OPERATION),
+            (not work.reported_quantity, NO_QUANTITY),
+            (work.end > self._now, NOT_ENDED),
+            (not work.released, NOT_RELEASED),
+        )
+        return next(
+            (fault(orderNo=work.order_no, operation=work.operation) for failed, fault in checks if failed),
+            None,
+        )
+
+    def _admit(self, work: WorkOrder, named: Collection[UUID] | None) -> Refusal | None:
+        if named is not None and work.idem_key not in named:
+            return NOT_NAMED()
+        values, ordered = world.reported(work, self._settings.zone), work.order_quantity or Decimal(0)
+        excess = self._taken[work.order_no, work.operation] + values.quantity - ordered
+        if excess > 0 and named is None:
+            return EXCESS(excess=plain(excess), orderQuantity=plain(ordered))
+        self._taken[work.order_no, work.operation] += values.quantity
+        if len(self.items) == world.SEND_LIMIT:
+            return OVER_LIMIT(limit=world.SEND_LIMIT)
+        receipt = self._receipts.get(work.idem_key)
+        item = Item(
+            idem_key=work.idem_key,
+            work_order_id=work.id,
+            work_order_no=work.work_order_no,
+            equipment=work.equipment,
+            material=work.material,
+            unit=work.unit,
+            reported=values,
+            order_quantity=ordered,
+            excess=Decimal(plain(excess)) if excess > 0 else None,
+            previous_problem=receipt.problem if receipt else None,
+            receipt_revision=receipt.revision if receipt else 0,
+            body=world.body_of(work, self._settings),
+        )
+        self.items.append(item)
+        return None

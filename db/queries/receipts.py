@@ -1,0 +1,118 @@
+from collections.abc import Sequence
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, Literal
+from uuid import UUID
+
+from db.pool import Connection
+from db.query import Row, query
+
+ReceiptStatus = Literal["PENDING", "IN_FLIGHT", "PUSHED", "FAILED", "UNKNOWN", "REVERSED"]
+
+
+class Reason(Row):
+    """A fault as it is stored: `app.core.errors.describe(code, params, locale)` puts it into words."""
+
+    code: str
+    params: dict[str, Any]
+
+
+class Destination(Row):
+    origin: str
+    client: str | None
+
+
+class Reported(Row):
+    """What a confirmation reports. Its times are the plant's own, with no zone."""
+
+    order_no: str
+    operation: str
+    quantity: Decimal
+    start: datetime
+    end: datetime
+
+
+class Receipt(Row):
+    idem_key: UUID
+    organization_id: UUID
+    work_order_no: str
+    status: ReceiptStatus
+    revision: int
+    execution_id: UUID
+    destination: Destination
+    reported: Reported
+    confirmation: str | None
+    reversed: list[str]
+    refusals: int
+    problem: Reason | None
+    settle_from: datetime | None
+    looked_up_at: datetime | None
+    updated_at: datetime
+
+
+class Booked(Row):
+    order_no: str
+    operation: str
+    quantity: Decimal
+
+
+@query
+async def claim_receipt(
+    db: Connection,
+    organization_id: UUID,
+    execution_id: UUID,
+    idem_key: UUID,
+    revision: int,
+    work_order_no: str,
+    destination: Destination,
+    reported: Reported,
+) -> bool | None: ...
+@query
+async def start_sending(
+    db: Connection, execution_id: UUID, idem_key: UUID, reversed: list[str], settle_seconds: float
+) -> bool | None: ...
+@query
+async def move_receipt(
+    db: Connection,
+    execution_id: UUID,
+    idem_key: UUID,
+    sources: Sequence[ReceiptStatus],
+    status: ReceiptStatus,
+    problem: Reason | None,
+    refused: bool = False,
+) -> None: ...
+@query
+async def mark_posted(
+    db: Connection,
+    execution_id: UUID,
+    idem_key: UUID,
+    destination: Destination,
+    reported: Reported,
+    confirmation: str | None,
+) -> None: ...
+@query
+async def mark_reversed(db: Connection, idem_key: UUID, reversed: list[str]) -> None: ...
+@query
+async def abandon_receipts(
+    db: Connection, organization_id: UUID, execution_id: UUID, unsent: Reason, unanswered: Reason
+) -> None: ...
+@query
+async def note_lookup(db: Connection, receipt: Receipt) -> bool | None: ...
+@query
+async def next_due_lookup(db: Connection, destination: Destination, seconds: float) -> Receipt | None: ...
+@query
+async def find_receipt(db: Connection, organization_id: UUID, idem_key: UUID) -> Receipt | None: ...
+@query
+async def lock_receipt(db: Connection, idem_key: UUID) -> Receipt: ...
+@query
+async def receipts_for(db: Connection, keys: list[UUID]) -> list[Receipt]: ...
+@query
+async def booked_quantities(db: Connection, organization_id: UUID, order_nos: list[str]) -> list[Booked]: ...
+@query
+async def list_receipts(
+    db: Connection, organization_id: UUID, status: ReceiptStatus | None, limit: int, offset: int
+) -> list[Receipt]: ...
+@query
+async def count_receipts(db: Connection, organization_id: UUID, status: ReceiptStatus | None) -> int: ...
+@query
+async def database_time(db: Connection) -> datetime: ...

@@ -1,0 +1,32 @@
+from decimal import Decimal
+from uuid import UUID
+
+from db.pool import Connection
+from db.query import Row, query
+
+
+class SapOrder(Row):
+    order_no: str
+    material: str
+    plant: str
+    quantity: Decimal
+    unit: str
+    released: bool
+    # Each operation's number, and its work centre.
+    operations: dict[str, str]
+
+
+@query
+async def list_orders(
+    db: Connection, organization_id: UUID, limit: int | None = None, offset: int = 0
+) -> list[SapOrder]: ...
+@query
+async def count_orders(db: Connection, organization_id: UUID) -> int: ...
+@query
+async def operations_of(
+    db: Connection, organization_id: UUID, order_nos: list[str]
+) -> dict[str, dict[str, str]]: ...
+@query
+async def store_orders(db: Connection, organization_id: UUID, orders: list[SapOrder]) -> None: ...
+@query
+async def remove_orders(db: Connection, organization_id: UUID, order_nos: list[str]) -> None: ...

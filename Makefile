@@ -12,7 +12,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # These targets run servers of their own, and must never touch a database that the shell happens to name.
 unexport DATABASE_URL REDIS_URL
 
-.PHONY: demo test bench chaos format servers test-programs
+.PHONY: demo test bench chaos docs format servers test-programs
 
 demo: servers
 	@exec $(BIN)/weighbridge up --demo --port $(PORT) --data-dir .demo
@@ -29,6 +29,9 @@ bench: servers
 
 chaos: .venv/test-packages servers
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+docs: .venv/test-packages
+	$(BIN)/python -m tests.docs
 
 format: .venv/test-packages
 	$(BIN)/ruff check --select I --fix --quiet .

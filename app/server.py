@@ -12,6 +12,7 @@ from app.api import health
 from app.api.registry import ROUTERS
 from app.core.runtime import Runtime, open_runtime
 from app.core.settings import Settings
+from app.http import openapi
 from app.http.boundary import Boundary, pass_on
 from app.http.responses import failure
 
@@ -25,7 +26,11 @@ def create_app(settings: Settings) -> Starlette:
             yield {"runtime": runtime}
 
     return Starlette(
-        routes=[*health.ROUTES, *(route for router in ROUTERS for route in router.routes())],
+        routes=[
+            *health.ROUTES,
+            openapi.route(ROUTERS),
+            *(route for router in ROUTERS for route in router.routes()),
+        ],
         middleware=[Middleware(Boundary, render=failure)],
         exception_handlers={HTTPException: pass_on},
         lifespan=lifespan,

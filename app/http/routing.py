@@ -9,7 +9,7 @@ import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, Generic, TypeVar, get_type_hints
 
 import msgspec
 from starlette.requests import Request
@@ -21,16 +21,16 @@ from app.core.permissions import Permission
 from app.http.authentication import authenticate
 from app.http.call import Call
 from app.http.decoding import read_json, read_strings
-from app.http.responses import JsonResponse, success
+from app.http.responses import Data, JsonResponse, success
 
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 
 
 @dataclass(frozen=True)
-class Accepted:
+class Accepted(Generic[Data]):
     """Work that goes on after the answer, and where to follow it."""
 
-    data: Any
+    data: Data
     location: str
 
 

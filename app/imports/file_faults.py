@@ -98,6 +98,10 @@ REFUSALS = {
     ),
     **_faults(
         "IMPORT_SHEET_MISSING",
+        no_data_sheet=N_(
+            "This workbook has no data sheet, only sheets named like a template's notes or example: "
+            "{sheets}. Choose one of them, or rename it."
+        ),
         sheet_missing=N_("This file has no sheet called {sheet}. Choose one of: {sheets}."),
     ),
     **_faults(

@@ -39,13 +39,16 @@ def find_table(sheets: list[Sheet], request: TableRequest) -> Table:
 
 
 def _allowed(sheets: list[Sheet], request: TableRequest) -> list[Sheet]:
+    names = listed([sheet.name for sheet in sheets])
     if not request.sheet:
         ignored = set(map(_loosely, request.ignored_sheets))
-        return [sheet for sheet in sheets if _loosely(sheet.name) not in ignored]
+        allowed = [sheet for sheet in sheets if _loosely(sheet.name) not in ignored]
+        if sheets and not allowed:
+            raise Unreadable("no_data_sheet", {"sheets": names})
+        return allowed
     exact = [sheet for sheet in sheets if sheet.name == request.sheet]
     if chosen := exact or [sheet for sheet in sheets if _loosely(sheet.name) == _loosely(request.sheet)]:
         return chosen[:1]
-    names = listed([sheet.name for sheet in sheets])
     raise Unreadable("sheet_missing", {"sheet": request.sheet[:100], "sheets": names})
 
 

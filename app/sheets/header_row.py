@@ -63,7 +63,7 @@ def _displaces(later: Candidate, best: Candidate) -> bool:
     """Rows of data can look much like their header, so a later row must be clearly better."""
     if later.certain and (later.known > best.known or not best.certain):
         return True
-    if best.certain and (best.known > 2 or later.over_values < 2):
+    if best.certain and (best.known > 2 or later.over_values < 2 or later.labels <= best.labels):
         return False
     if best.adjoins_next and not later.over_values:
         return later.labels > 1.5 * best.labels and later.score > best.score + 0.5

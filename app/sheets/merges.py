@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 
-from app.sheets.cells import Cell, FormattedNumber, Notice
+from app.sheets.cells import Cell, ErrorValue, FormattedNumber, Notice, Uncalculated
 from app.sheets.errors import Unreadable
 from app.sheets.grid import Grid, Merge, is_filled, rows_notice
 from app.sheets.header_row import is_value, known_fields
@@ -27,7 +27,7 @@ def read_header(grid: Grid, position: int, headers: dict[str, str]) -> tuple[ran
     near = (merge for merge in grid.merges if merge.top <= grid.row_numbers[position] + 1)
     spans = [span for merge in near if (span := places(grid, merge))[0]]
     block = _merged_down(grid, position, spans) or _grouped(grid, position, spans, headers)
-    tiers = [[str(cell) if is_filled(cell) else "" for cell in grid.rows[index]] for index in block]
+    tiers = [list(map(_header_text, grid.rows[index])) for index in block]
     for rows, columns in spans:
         if rows[0] in block and rows[-1] < block[-1]:
             tier = tiers[rows[0] - block[0]]
@@ -57,6 +57,17 @@ def _grouped(grid: Grid, position: int, spans: list[Span], headers: dict[str, st
         if _filled(lower) == wide and known_fields(beside, headers) and not any(map(is_value, lower)):
             return range(top, top + 2)
     return range(position, position + 1)
+
+
+def _header_text(cell: Cell) -> str:
+    match cell:
+        case FormattedNumber():
+            return _header_text(cell.value)
+        case float():
+            return f"{cell:.15g}"
+        case ErrorValue(text) | Uncalculated(text):
+            return text
+    return str(cell) if is_filled(cell) else ""
 
 
 def _filled(row: list[Cell]) -> set[int]:

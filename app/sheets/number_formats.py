@@ -14,8 +14,8 @@ class Effect(Enum):
 
 
 # Files name these by number alone. 27-36 and 50-58 are East Asian dates and times, 71-81 Thai ones.
-_DATE_IDS = (*range(14, 23), *range(27, 37), 45, 47, *range(50, 59), *range(71, 82))
-BUILT_IN = dict.fromkeys(_DATE_IDS, Effect.DATE.value) | {
+REGIONAL_DATE_IDS = (*range(27, 37), *range(50, 59), *range(71, 82))
+BUILT_IN = dict.fromkeys((*range(14, 23), 45, 47, *REGIONAL_DATE_IDS), Effect.DATE.value) | {
     9: "0%",
     10: "0.00%",
     46: Effect.DURATION.value,

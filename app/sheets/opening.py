@@ -47,6 +47,8 @@ def open_sheets(content: bytes, request: TableRequest) -> list[Sheet]:
 
 def _zipped_sheets(archive: Archive, allowance: Allowance) -> list[Sheet]:
     if "mimetype" in archive and b"opendocument.spreadsheet" in archive.read("mimetype"):
+        if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+            raise Unreadable("encrypted")
         return unchecked_sheets(archive.unpacked(), "ods", allowance)
     for part, kind in _OTHER_ARCHIVES.items():
         if part in archive:

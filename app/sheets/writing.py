@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import cached_property
 from io import BytesIO
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -42,6 +44,21 @@ class _SheetInMemory(WriteOnlyWorksheet):
         if self._writer is None:
             self._writer = WorksheetWriter(self, out=BytesIO())
             self._writer.write_top()
+
+    def append(self, row: Iterable[Any]) -> None:
+        super().append(list(row))
+
+    def _values_to_row(self, values: list[WrittenCell | Value], row: int) -> Iterator[WrittenCell]:
+        """Unlike openpyxl's own, this raises nothing for each cell, and keeps bare text as text too."""
+        for column, value in enumerate(values, 1):
+            if value is not None:
+                cell = value if isinstance(value, WrittenCell) else self._plain(value)
+                cell.row, cell.column = row, column
+                yield cell
+
+    @cached_property
+    def _plain(self) -> "CellMaker":
+        return CellMaker(self)
 
 
 class _WriterInMemory(ExcelWriter):

@@ -10,7 +10,7 @@ from olefile import OleFileIO
 from app.sheets.errors import Unreadable
 from app.sheets.first_look import CALAMINE_FORMAT_IDS, grid_of, open_values, worksheets
 from app.sheets.grid import Grid, Merge, Sheet
-from app.sheets.number_formats import BUILT_IN, Effect, effect_of
+from app.sheets.number_formats import BUILT_IN, REGIONAL_DATE_IDS, Effect, effect_of
 from app.sheets.request import Allowance
 from app.sheets.xls_sheet import EOF, RECORD, SheetRecords
 
@@ -54,7 +54,8 @@ def xls_sheets(content: bytes, allowance: Allowance) -> list[Sheet]:
     name = _workbook_stream(container)
     stream = container.openstream(name).read()
     book = Globals(stream)
-    container.write_stream(name, _with_plain_formats(stream, book))
+    if missed := [style for style in book.styles if style.format_id in REGIONAL_DATE_IDS]:
+        container.write_stream(name, _with_known_formats(stream, missed, book.codes))
     workbook = open_values(file.getvalue())
     reshaping = {
         style: code for style, code in enumerate(book.formats()) if effect_of(code) is Effect.RESHAPES
@@ -97,9 +98,10 @@ def _format_code(record: bytes, is_unicode: bool) -> str:
     return record[5:].decode("utf-16-le" if record[4] & 1 else "latin-1", "replace")
 
 
-def _with_plain_formats(stream: bytes, book: Globals) -> bytes:
-    """calamine misses some date formats, so each style is given one that it is sure to know."""
+def _with_known_formats(stream: bytes, styles: list[Style], codes: dict[int, str]) -> bytes:
+    """calamine does not know the regional date formats, so their styles are given one that it does."""
     patched = bytearray(stream)
-    for style, code in zip(book.styles, book.formats(), strict=True):
-        struct.pack_into("<H", patched, style.format_offset, CALAMINE_FORMAT_IDS.get(effect_of(code), 0))
+    for style in styles:
+        known = CALAMINE_FORMAT_IDS.get(effect_of(codes[style.format_id]), 0)
+        struct.pack_into("<H", patched, style.format_offset, known)
     return bytes(patched)

@@ -32,12 +32,14 @@ class Renumbering(NamedTuple):
 
 class SheetXml:
     def __init__(self, xml: bytes) -> None:
-        opening = re.search(rb"<(\w+:|)sheetData\b", xml)
+        opening = re.search(rb"<(\w+:|)sheetData\b\s*(/?)", xml)
         if not opening:
             raise Unreadable("damaged")
         self.xml, self.prefix = xml, opening[1]
         self._start = opening.start()
-        self._end = max(self._start, xml.rfind(self.tag(b"</~sheetData")))
+        self._end = self._start if opening[2] else xml.rfind(self.tag(b"</~sheetData"))
+        if self._end < self._start:
+            raise Unreadable("damaged")
 
     def tag(self, text: bytes) -> bytes:
         """Puts the sheet's namespace prefix in the place of each ~."""

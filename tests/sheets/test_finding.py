@@ -60,7 +60,8 @@ def test_a_quotation_in_the_suppliers_own_words(letterhead, last, numbers):
 def test_data_never_displaces_its_header():
     unknown = [["Ref", "Firm", None, "Town"], ["a", "Acme", "x", "Leeds"], ["b", "Note", "y", "York"]]
     narrow = [["code", "name"], ["a", "b", *"cdefghijkl"], ["m", "n", *"opqrstuvwx"]]
-    assert [read(xlsx(rows)).header_row for rows in (unknown, narrow)] == [1, 1]
+    mixed = [["code", "name", "Zip", "Floor"], ["a", "b", "LS1", "Top"], [1, 360, 10115, 2]]
+    assert [read(xlsx(rows)).header_row for rows in (unknown, narrow, mixed)] == [1, 1, 1]
 
 
 def test_duplicate_and_missing_headers_are_kept():
@@ -156,3 +157,8 @@ def test_a_templates_example_is_read_only_if_chosen():
         "sheet_missing",
         {"sheet": "Other", "sheets": ["Data", "Example"]},
     )
+    assert refusal(xlsx(Example=TABLE), ignored_sheets=ignored) == ("no_data_sheet", {"sheets": ["Example"]})
+
+
+def test_a_header_that_is_not_text_is_spelled_as_it_is_shown():
+    assert list(values(read(xlsx([[*HEADER, 2026, "#REF!"], ROWS[0]])))) == [*HEADER, "2026", "#REF!"]

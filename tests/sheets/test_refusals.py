@@ -8,9 +8,10 @@ import app.sheets
 from app.imports.file_faults import REFUSALS, WARNINGS
 from app.sheets.grid import column_letter
 from app.sheets.request import MB, Limits
-from tests.sheets.files import raw_xlsx, read, refusal, text_row, xlsx, zipped
+from tests.sheets.files import raw_parts, raw_xlsx, read, refusal, text_row, xlsx, zipped
 
 HEADER = text_row(1, "code", "name")
+ODS = "application/vnd.oasis.opendocument.spreadsheet"
 ROW = "<row><c><v>1</v></c><c><v>2</v></c></row>"
 
 
@@ -30,6 +31,8 @@ ROW = "<row><c><v>1</v></c><c><v>2</v></c></row>"
         (gzip.compress(b"code"), "other_format", {"format": "gzip"}),
         (zipped({"word/document.xml": ""}), "other_format", {"format": "Word"}),
         (zipped({"orders.csv": "code\na"}), "zip", {}),
+        (zipped({"mimetype": ODS, "META-INF/manifest.xml": "<manifest:encryption-data/>"}), "encrypted", {}),
+        (zipped(raw_parts("") | {"xl/worksheets/one.xml": f"<a><sheetData>{HEADER}{ROW}"}), "damaged", {}),
         (bytes(range(128, 256)), "not_text", {}),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -47,7 +47,7 @@ def written(cells, **look):
     sheet = add_sheet(book, "Data")
     make = CellMaker(sheet, **look)
     for row in [("code", "name"), *(("a", cell) for cell in cells)]:
-        sheet.append([make(value) for value in row])
+        sheet.append(map(make, row) if look else row)
     return to_bytes(book)
 
 

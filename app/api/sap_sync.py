@@ -56,7 +56,7 @@ async def preview_outbound(call: Call, query: PreviewQuery) -> staging.Preview:
 
 
 @router.post("/outbound/stage", Permission.PLAN)
-async def stage_outbound(call: Call, body: Staging) -> ApprovalDetail:
+async def stage_outbound(call: Call, body: Staging) -> staging.Staged:
     """Fix up to 50 receipts for two people to approve."""
     return await staging.stage_outbound(call.runtime, call.actor, body.version_id, body.work_order_nos)
 

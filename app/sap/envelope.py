@@ -144,7 +144,8 @@ def verify_unchanged(approved: Approved, now: World | None, settings: Settings) 
         return
     before = approved.checkpoint.world
     now = now or msgspec.structs.replace(before, candidates=[])
-    if world.fingerprint(now) != world.fingerprint(before):
+    # The fingerprint covers every field of a world, and `before` has been held to it.
+    if now != before:
         changes = list(world.changes(before, now))
         raise WORLD_CHANGED(count=len(changes), changes=msgspec.to_builtins(changes[:CHANGES_LISTED]))
     candidates = {work.idem_key: work for work in now.candidates}

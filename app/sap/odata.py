@@ -40,7 +40,7 @@ def configured_destination(settings: Settings) -> Destination | None:
         url = httpx.URL((settings.sap_url or "").strip())
     except httpx.InvalidURL:
         return None
-    usable = url.scheme in ("http", "https") and url.host
+    usable = url.scheme in ("http", "https") and url.host and 0 < (url.port or 80) < 2**16
     return Destination(_origin(url), settings.sap_client) if usable else None
 
 

@@ -11,6 +11,7 @@ from app.sap import grants, receipt_audit
 from app.sap.client import Deadline, Outcome, SapClient
 from app.sap.findings import Finding, find
 from app.sap.grants import Mandate, Place
+from app.sap.odata import SAP_ERROR
 from app.sap.reasons import reason
 from app.sap.selection import Item
 from app.sap.wire import Confirmation
@@ -70,9 +71,11 @@ class Push:
 
     async def _fail_unsent(self, item: Item, problem: Refusal) -> None:
         db, ids = self.claim.db, (self.mandate.execution_id, item.idem_key)
+        # An error about this one order must not put it at the head of every later run, to stop that too.
+        refused = problem.params.get("reason") == SAP_ERROR.reason
         async with db.transaction():
             await self.claim.hold()
-            await receipts.move_receipt(db, *ids, ["PENDING"], "FAILED", reason(problem))
+            await receipts.move_receipt(db, *ids, ["PENDING"], "FAILED", reason(problem), refused)
             await executions.move_item(db, *ids, ["PENDING"], "FAILED", reason(problem))
 
     async def _mark_duplicate(self, item: Item, found: Confirmation) -> None:

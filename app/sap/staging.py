@@ -7,6 +7,8 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID, uuid4
 
+import msgspec
+
 from app.core.actor import Actor
 from app.core.digest import digest
 from app.core.errors import Fault
@@ -49,6 +51,11 @@ class Preview(Row):
     left_out_counts: dict[str, int]
 
 
+class Staged(ApprovalDetail, kw_only=True):
+    # Those that were named, and still could not be included.
+    left_out: list[LeftOut]
+
+
 async def preview(
     runtime: Runtime, actor: Actor, version_id: UUID, work_order_nos: Sequence[str] | None = None
 ) -> Preview:
@@ -73,7 +80,7 @@ async def preview(
 
 async def stage_outbound(
     runtime: Runtime, actor: Actor, version_id: UUID, work_order_nos: Sequence[str] | None = None
-) -> ApprovalDetail:
+) -> Staged:
     """Naming work orders stages only those, and lets them exceed their order's quantity."""
     actor.require(Permission.PLAN)
     async with runtime.transaction() as db:
@@ -93,7 +100,10 @@ async def stage_outbound(
         await stored.add_checkpoint(
             db, checkpoint.id, approval.confirm_id, checkpoint.world, checkpoint.items
         )
-        return await approvals.detail(db, actor, approval)
+        shown = await approvals.detail(db, actor, approval)
+    named = {normal_number(name) for name in work_order_nos or ()}
+    missed = [work for work in chosen.left_out if named and normal_number(work.work_order_no) in named]
+    return Staged(**msgspec.structs.asdict(shown), left_out=missed)
 
 
 async def stage_inbound(runtime: Runtime, actor: Actor) -> ApprovalDetail:

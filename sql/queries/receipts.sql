@@ -5,7 +5,8 @@ VALUES ($idem_key, $organization_id, $work_order_no, 'PENDING', $execution_id, $
 ON CONFLICT (idem_key) DO UPDATE
 SET status = 'PENDING', revision = receipt.revision + 1, work_order_no = excluded.work_order_no,
     execution_id = excluded.execution_id, destination = excluded.destination, reported = excluded.reported,
-    confirmation = NULL, problem = NULL, settle_from = NULL, next_lookup_at = NULL, updated_at = clock_timestamp()
+    confirmation = NULL, reversed = '{}', problem = NULL, settle_from = NULL, next_lookup_at = NULL,
+    updated_at = clock_timestamp()
 WHERE receipt.status IN ('FAILED', 'REVERSED') AND receipt.revision = $revision
 RETURNING true;
 

@@ -55,8 +55,8 @@ class Sap:
 
 
 @contextmanager
-def running_simulator():
-    server = create_server(ACCESS, 0)
+def running_simulator(port=0):
+    server = create_server(ACCESS, port)
     thread = threading.Thread(target=server.run)
     thread.start()
     try:

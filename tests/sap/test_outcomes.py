@@ -94,6 +94,24 @@ def test_refused_work_never_crowds_out_the_rest(plant, sap):
     assert numbers(plant.stage())[:3] == ["WO-051", "WO-052", "WO-001"]
 
 
+def test_nor_does_work_whose_lookup_sap_refuses(plant, sap):
+    plant.schedule(4)
+    sap.misbehave("lookup", "refuse", times=3)
+    assert (statuses(plant.push()), sap.posts) == (["FAILED"] * 4, 0)
+    assert numbers(plant.stage())[0] == "WO-004"
+
+
+def test_a_worker_that_is_late_to_send_does_not(plant, sap):
+    plant.schedule(1)
+    slow_commit = """CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS
+        'BEGIN PERFORM pg_sleep(2); RETURN NULL; END';
+        CREATE TRIGGER dawdle AFTER UPDATE ON sap_receipts FOR EACH ROW
+        WHEN (NEW.status = 'IN_FLIGHT' AND NEW.idem_key = '{}') EXECUTE FUNCTION dawdle()"""
+    plant.site.run(plant.site.runtime.pool.execute(slow_commit.format(plant.key(1))))
+    (item,) = plant.run_here(plant.stage(), sap_timeout_seconds=2)["items"]
+    assert (item["status"], item["problem"]["params"]["reason"], sap.posts) == ("FAILED", "TOO_LATE", 0)
+
+
 @pytest.fixture
 def unknown(plant, sap):
     plant.schedule(1)

@@ -1,0 +1,196 @@
+"""Real workers, killed or frozen at each step. The simulator or a database lock holds them there."""
+
+import signal
+from contextlib import closing, contextmanager
+
+import pytest
+
+from jobs.recovery import recover_stale
+from jobs.runner import Runner
+from jobs.sap_execution import SAP_EXECUTION
+from tests.sap.plant import Plant, ok, statuses
+from tests.support.site import Site, wait_until
+
+RECEIPT_LOCK = "SELECT FROM sap_receipts WHERE idem_key = $1 FOR UPDATE"
+
+
+class Crew:
+    """A worker process to kill or freeze. Its relief is the same runner, inside the test's process."""
+
+    def __init__(self, site):
+        self.site, self.on_duty, self.relief = site, site.start_worker(), None
+
+    def kill(self, **settings):
+        self.on_duty.kill()
+        self.on_duty.wait()
+        self.on_duty = self.site.start_worker(**settings)
+
+    def freeze(self):
+        self.on_duty.send_signal(signal.SIGSTOP)
+
+    def relieve(self):
+        self.site.sql("UPDATE tasks SET heartbeat_at = now() - interval '1 day'")
+        self.relief = Runner(self.site.runtime, [SAP_EXECUTION])
+        self.site.run(recover_stale(self.site.runtime, self.relief.kinds))
+
+    def wake(self, approval):
+        def gave_up():
+            lines = [line for line in self.site.log.splitlines() if approval["executionId"] in line]
+            return any("task_interrupted" in line or "task_fenced" in line for line in lines)
+
+        self.on_duty.send_signal(signal.SIGCONT)
+        wait_until(gave_up)
+
+    def stand_down(self):
+        if self.relief:
+            self.site.run(self.relief.stop(1))
+        self.relief = None
+        self.on_duty.send_signal(signal.SIGCONT)
+
+
+class CrewedPlant(Plant):
+    def __init__(self, crew, sap):
+        self.crew = crew
+        super().__init__(crew.site, sap)
+
+    def ended(self, approval):
+        if self.crew.relief:
+            self.site.run(self.crew.relief.start_waiting())
+        return super().ended(approval)
+
+
+@pytest.fixture(scope="module")
+def crew(simulator, databases, redis, tmp_path_factory):
+    settings = simulator.settings | {"stale_seconds": 3600}
+    with closing(Site(databases.migrated(), redis.url, tmp_path_factory.mktemp("crew"), **settings)) as site:
+        crew = Crew(site)
+        site.start_web()
+        yield crew
+
+
+@pytest.fixture
+def plant(crew, sap):
+    yield CrewedPlant(crew, sap)
+    crew.stand_down()
+
+
+def held_by_sap(*rules):
+    @contextmanager
+    def step(plant, staged):
+        plant.sap.control("misbehave", rules)
+        approval = plant.approve(staged)
+        plant.sap.wait_for_held()
+        yield approval
+
+    return step
+
+
+def then_by_lock(rule, table_lock=None):
+    @contextmanager
+    def step(plant, staged):
+        lock = [table_lock] if table_lock else [RECEIPT_LOCK, plant.key(2)]
+        with held_by_sap(rule)(plant, staged) as approval, plant.site.holding(*lock):
+            plant.sap.control("release")
+            plant.site.wait_for_blocked()
+            yield approval
+
+    return step
+
+
+@contextmanager
+def consuming_the_grant(plant, staged):
+    with plant.site.holding("LOCK sap_receipts IN EXCLUSIVE MODE"):
+        approval = plant.approve(staged)
+        claiming = """SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()
+            AND wait_event_type = 'Lock' AND query LIKE '%INSERT INTO sap_receipts%'"""
+        wait_until(lambda: plant.site.value(claiming))
+        yield approval
+
+
+def hold(on, skip=0, after=False):
+    return {"on": on, "do": "hold", "skip": skip, "after": after}
+
+
+BEFORE_THE_POST = held_by_sap({"on": "post", "do": "expire-token", "skip": 1}, hold("token", 1))
+ALL_SENT = "SUCCEEDED", ["PUSHED"] * 3
+SECOND_UNSENT = "PARTIAL_FAILED", ["PUSHED", "FAILED", "FAILED"]
+SECOND_UNKNOWN = "PARTIAL_FAILED", ["PUSHED", "UNKNOWN", "FAILED"]
+STEPS = {
+    "before the checks": (Plant.approved_but_waiting, ALL_SENT),
+    "consuming the grant": (consuming_the_grant, ALL_SENT),
+    "signing in": (held_by_sap(hold("token")), ("FAILED", ["FAILED"] * 3)),
+    "looking up": (held_by_sap(hold("lookup", 2)), SECOND_UNSENT),
+    "committing IN_FLIGHT": (then_by_lock(hold("lookup", 2)), SECOND_UNSENT),
+    "in flight, before the POST": (BEFORE_THE_POST, SECOND_UNKNOWN),
+    "SAP has the request": (held_by_sap(hold("post", 1)), SECOND_UNKNOWN),
+    "SAP has posted": (held_by_sap(hold("post", 1, after=True)), SECOND_UNKNOWN),
+    "recording the answer": (then_by_lock(hold("post", 1, after=True)), SECOND_UNKNOWN),
+    "writing the audit row": (then_by_lock(hold("post", 2), "LOCK audit_events IN EXCLUSIVE MODE"), ALL_SENT),
+}
+
+
+def send_the_rest(plant):
+    if (staging := plant.try_staging()).is_success:
+        assert plant.ended(plant.approve(staging.json()))["status"] == "SUCCEEDED"
+
+
+@pytest.mark.parametrize("step", STEPS)
+@pytest.mark.parametrize("fate", [Crew.kill, Crew.freeze])
+def test_no_step_leads_to_a_second_posting(plant, sap, crew, fate, step):
+    reach, expected = STEPS[step]
+    plant.schedule(3)
+    with reach(plant, plant.stage()) as approval:
+        fate(crew)
+    crew.relieve()
+    execution = plant.ended(approval)
+    assert (execution["status"], statuses(execution)) == expected
+    assert len(plant.audited(f"SAP_OUTBOUND_{execution['status']}")) == 1
+
+    send_the_rest(plant)
+    sap.control("release")
+    if fate is Crew.freeze:
+        crew.wake(approval)
+    if plant.receipt(2)["status"] == "UNKNOWN":
+        plant.let_time_pass()
+        plant.resolve(2, posted=False)
+    send_the_rest(plant)
+    assert sap.standing_keys == plant.keys(1, 2, 3)
+    assert ok(plant.planner.get("/api/sap/receipts?status=PUSHED"))["total"] == 3
+
+
+@pytest.mark.parametrize("restaged", [False, True])
+def test_a_late_answer_is_recorded_even_after_settling(plant, sap, crew, restaged):
+    plant.schedule(2)
+    with held_by_sap(hold("post", 1))(plant, plant.stage()) as approval:
+        crew.freeze()
+    crew.relieve()
+    plant.let_time_pass()
+    assert ok(plant.resolve(2, posted=False))["status"] == "FAILED"
+    staged = plant.stage() if restaged else None
+    sap.control("release")
+    crew.wake(approval)
+
+    assert (plant.receipt(2)["status"], statuses(plant.execution(approval))) == ("PUSHED", ["PUSHED"] * 2)
+    assert len(plant.audited("SAP_RECEIPT_ANSWERED_LATE")) == 1
+    if staged:
+        assert statuses(plant.ended(plant.approve(staged))) == ["DUPLICATE"]
+    assert sap.posts == 2
+
+
+def test_a_worker_woken_after_its_item_was_sent_again_stays_silent(plant, sap, crew):
+    crew.kill(sap_timeout_seconds=3)
+    plant.schedule(2)
+    with BEFORE_THE_POST(plant, plant.stage()) as approval:
+        crew.freeze()
+    crew.relieve()
+    past_sending = "SELECT now() > settle_from - interval '6 s' FROM sap_receipts WHERE idem_key = $1"
+    wait_until(lambda: plant.site.value(past_sending, plant.key(2)))
+    plant.let_time_pass()
+    ok(plant.resolve(2, posted=False))
+    send_the_rest(plant)
+    posts = sap.posts
+
+    sap.control("release")
+    crew.wake(approval)
+    assert (sap.posts, sap.standing_keys, plant.receipt(2)["status"]) == (posts, plant.keys(1, 2), "PUSHED")
+    crew.kill()

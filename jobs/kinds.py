@@ -1,6 +1,7 @@
 """What the runner needs to know of a kind of task, and of a chore."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 
 from app.core.runtime import Runtime
@@ -17,6 +18,8 @@ class TaskKind:
     run: Callable[[Runtime, Claim], Awaitable[None]]
     # Runs in the transaction that takes the task back. True: run it again. False: its subject is settled.
     interrupted: Callable[[Connection, Task], Awaitable[bool]]
+    # What the kind keeps open for as long as the worker runs.
+    lifespan: Callable[[], AbstractAsyncContextManager[None]] = nullcontext
 
 
 @dataclass(frozen=True)

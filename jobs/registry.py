@@ -1,13 +1,18 @@
 """Everything that a worker does."""
 
+from jobs import imports
 from jobs.kinds import Chore, TaskKind
 from jobs.sap_execution import SAP_EXECUTION
 from jobs.sap_lookup import SAP_LOOKUP
 
 KINDS: list[TaskKind] = [
+    imports.PREVIEW,
+    imports.CONFIRM,
+    imports.UNDO,
     SAP_EXECUTION,
 ]
 
 CHORES: list[Chore] = [
+    imports.RETENTION,
     SAP_LOOKUP,
 ]

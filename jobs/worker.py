@@ -3,9 +3,10 @@
 import asyncio
 import signal
 from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
 from functools import partial
 
-from app.core.runtime import open_runtime
+from app.core.runtime import Runtime, open_runtime
 from app.core.settings import Settings
 from app.core.telemetry import cause_of, log
 from db.pool import TRANSIENT
@@ -23,22 +24,29 @@ async def work(settings: Settings) -> None:
     stop = asyncio.Event()
     for request in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(request, stop.set)
-
-    # Each task has a connection for its work and one for its heartbeat.
-    async with open_runtime(settings, 2 * settings.worker_jobs + 2) as runtime, asyncio.TaskGroup() as group:
-        runner = Runner(runtime, KINDS)
-        loops = [
-            listen(runner),
-            _repeat("recovery", partial(_sweep, runner), min(SWEEP_SECONDS, settings.stale_seconds / 2)),
-            *(_repeat(chore.name, partial(chore.run, runtime), chore.seconds(settings)) for chore in CHORES),
-        ]
-        running = [group.create_task(loop) for loop in loops]
+    async with AsyncExitStack() as held:
+        # Each task has a connection for its work and one for its heartbeat.
+        runtime = await held.enter_async_context(open_runtime(settings, 2 * settings.worker_jobs + 2))
+        for kind in KINDS:
+            await held.enter_async_context(kind.lifespan())
         log.info("worker_started")
+        await _work_until(stop, runtime)
+    log.info("worker_stopped")
+
+
+async def _work_until(stop: asyncio.Event, runtime: Runtime) -> None:
+    settings, runner = runtime.settings, Runner(runtime, KINDS)
+    loops = [
+        listen(runner),
+        _repeat("recovery", partial(_sweep, runner), min(SWEEP_SECONDS, settings.stale_seconds / 2)),
+        *(_repeat(chore.name, partial(chore.run, runtime), chore.seconds(settings)) for chore in CHORES),
+    ]
+    async with asyncio.TaskGroup() as group:
+        running = [group.create_task(loop) for loop in loops]
         await stop.wait()
         await runner.stop(GRACE_SECONDS)
         for loop in running:
             loop.cancel()
-    log.info("worker_stopped")
 
 
 async def _sweep(runner: Runner) -> None:

@@ -1,9 +1,22 @@
 """Every JSON route."""
 
-from app.api import actions, contracts, deliveries, organization, robots, sap_schedules, sap_sync, serials
+from app.api import (
+    actions,
+    contracts,
+    deliveries,
+    imports,
+    organization,
+    records,
+    robots,
+    sap_schedules,
+    sap_sync,
+    serials,
+)
 from app.http.routing import Router
 
 ROUTERS: list[Router] = [
+    imports.router,
+    records.router,
     contracts.router,
     deliveries.router,
     serials.router,

@@ -1,8 +1,8 @@
 """A route declares its types once, in its handler's signature. Decoding and OpenAPI derive from it.
 
 A handler takes a `Call`, then any of: its path's parameters (in snake_case), `query` (a struct), `body`
-(a struct, from JSON). It returns what is to be sent as JSON, `None` for 204, an `Accepted` for 202, or a
-`Response`.
+(a struct, from JSON), `upload` with `form` (a multipart file, and a struct of its other fields). It returns
+what is to be sent as JSON, `None` for 204, an `Accepted` for 202, or a `Response`.
 """
 
 import re
@@ -22,6 +22,7 @@ from app.http.authentication import authenticate
 from app.http.call import Call
 from app.http.decoding import read_json, read_strings
 from app.http.responses import Data, JsonResponse, success
+from app.http.uploads import read_upload
 
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 
@@ -69,6 +70,9 @@ class Endpoint:
             arguments["query"] = read_strings(request.query_params, self.types["query"])
         if "body" in self.types:
             arguments["body"] = await read_json(request, self.types["body"])
+        if "upload" in self.types:
+            arguments["upload"], form = await read_upload(request)
+            arguments["form"] = read_strings(form, self.types["form"])
         return arguments
 
     def _encode(self, request: Request, result: Any) -> Response:

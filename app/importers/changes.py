@@ -12,9 +12,9 @@ from app.core.settings import Settings
 from app.fields import Value, fold
 from app.fields.issues import Issue, error, warning
 from db.pool import Connection
+from db.queries.entries import Action
 
 Mode = Literal["create", "skip", "update"]
-Action = Literal["CREATE", "UPDATE", "UNCHANGED", "SKIP"]
 Values = dict[str, Value]
 # A row of an importer's view: its fields as converted values, and its `id` and other columns as stored.
 Record = dict[str, Any]

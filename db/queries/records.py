@@ -43,7 +43,7 @@ async def all_keys(db: Connection, relation: str, organization_id: UUID) -> Sequ
 async def count_records(db: Connection, relation: str, organization_id: UUID) -> int: ...
 @query
 async def page_of_records(
-    db: Connection, relation: str, organization_id: UUID, limit: int, offset: int
+    db: Connection, relation: str, organization_id: UUID, limit: int | None, offset: int
 ) -> list[Record]: ...
 @query
 async def search_records(

@@ -8,7 +8,7 @@ SELECT * FROM {relation} WHERE organization_id = $organization_id AND lookup_key
 SELECT * FROM {relation} WHERE organization_id = $organization_id AND lookup_key = ANY($keys) FOR SHARE;
 
 -- name: get_records
-SELECT * FROM {relation} WHERE organization_id = $organization_id AND id = ANY($ids);
+SELECT * FROM {relation} WHERE organization_id = $organization_id AND id = ANY($ids) ORDER BY id;
 
 -- name: lock_records_by_id
 SELECT * FROM {relation} WHERE organization_id = $organization_id AND id = ANY($ids) FOR UPDATE;

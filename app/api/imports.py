@@ -1,0 +1,179 @@
+"""Templates, uploads and batches."""
+
+import re
+from datetime import datetime
+from hashlib import sha256
+from typing import Annotated
+from uuid import UUID
+
+from msgspec import Meta
+from starlette.responses import Response
+
+from app.core.paging import Page
+from app.core.permissions import Permission
+from app.http.call import Call
+from app.http.downloads import WorkbookResponse
+from app.http.routing import Accepted, Router
+from app.http.uploads import Upload
+from app.importers.registry import importer_for
+from app.imports import batches, requests
+from app.imports.batches import BATCH_NOT_FOUND, BatchDetail, EntryQuery, HistoryQuery
+from app.imports.recipe import Revision
+from app.imports.report import error_report
+from app.imports.template import download_template, template_name
+from app.imports.wording import ImportRefusal, worded_batch
+from db.queries.batches import Batch, Options, Remark, Status
+from db.query import Row
+
+LONGEST_WAIT = 300
+
+router = Router("/robot-manager/import", "Imports", wrapped=True)
+
+
+class Started(Row):
+    batch_id: UUID
+    status: Status
+
+
+class Summary(Row):
+    total_rows: int
+    success_rows: int
+    error_rows: int
+    warning_rows: int
+    template_schema_hash: str
+    file_hash: str
+    actions: dict[str, int]
+
+
+class Outcome(Started):
+    summary: Summary
+    warnings: list[Remark]
+    success_rows: int
+    completed_at: datetime | None
+
+
+class Confirmation(Row, forbid_unknown_fields=True):
+    file_hash: Annotated[str, Meta(max_length=200)] | None = None
+
+
+Answer = Outcome | Accepted[Started]
+
+
+@router.get("/batches", Permission.READ)
+async def list_batches(call: Call, query: HistoryQuery) -> Page[Batch]:
+    """List your batches, newest first. An administrator's `scope=all` lists everyone's, and is audited."""
+    return await batches.history(call.runtime, call.actor, query, call.locale)
+
+
+@router.get("/batches/{id}", Permission.READ)
+async def get_batch(call: Call, id: str, query: EntryQuery) -> BatchDetail:
+    """Read a batch and a page of its entries."""
+    return await batches.batch_detail(call.runtime, call.actor, _batch_id(id), query, call.locale)
+
+
+@router.delete("/batches/{id}", Permission.READ)
+async def discard_batch(call: Call, id: str) -> Started:
+    """Discard a waiting batch."""
+    batch = await requests.discard(call.runtime, call.actor, _batch_id(id))
+    return Started(batch.id, batch.status)
+
+
+@router.get("/batches/{id}/error-report.xlsx", Permission.READ)
+async def get_error_report(call: Call, id: str) -> WorkbookResponse:
+    """Download every row with its problems. Corrected, the report can be uploaded as it is."""
+    content = await error_report(call.runtime, call.actor, batch_id := _batch_id(id), call.locale)
+    return WorkbookResponse(content, f"{batch_id}-errors.xlsx")
+
+
+@router.post("/batches/{id}/revise", Permission.READ)
+async def revise_batch(call: Call, id: str, body: Revision) -> Answer:
+    """Make a new batch from this one, with corrections."""
+    return await _answer(call, await requests.revise(call.runtime, call.actor, _batch_id(id), body))
+
+
+@router.post("/batches/{id}/confirm", Permission.READ)
+async def confirm_batch(call: Call, id: str, body: Confirmation) -> Answer:
+    """Write all of a batch's rows, or none."""
+    return await _answer(
+        call, await requests.confirm(call.runtime, call.actor, _batch_id(id), body.file_hash)
+    )
+
+
+@router.post("/batches/{id}/undo", Permission.READ)
+async def undo_batch(call: Call, id: str) -> Answer:
+    """Remove what a batch created and restore what it changed, all or nothing."""
+    return await _answer(call, await requests.undo(call.runtime, call.actor, _batch_id(id)))
+
+
+@router.post("/batches/{id}/admin-revise", Permission.ALL_BATCHES)
+async def admin_revise_batch(call: Call, id: str, body: Revision) -> Answer:
+    """Revise another user's batch, which stays theirs. Audited."""
+    return await _answer(
+        call, await requests.revise(call.runtime, call.actor, _batch_id(id), body, as_admin=True)
+    )
+
+
+@router.post("/batches/{id}/admin-confirm", Permission.ALL_BATCHES)
+async def admin_confirm_batch(call: Call, id: str, body: Confirmation) -> Answer:
+    """Confirm another user's batch. Audited."""
+    batch = await requests.confirm(call.runtime, call.actor, _batch_id(id), body.file_hash, as_admin=True)
+    return await _answer(call, batch)
+
+
+@router.post("/batches/{id}/admin-undo", Permission.ALL_BATCHES)
+async def admin_undo_batch(call: Call, id: str) -> Answer:
+    """Undo another user's batch. Audited."""
+    return await _answer(call, await requests.undo(call.runtime, call.actor, _batch_id(id), as_admin=True))
+
+
+@router.get("/{type}/template", Permission.IMPORT)
+async def get_template(call: Call, type: str) -> WorkbookResponse | Response:
+    """Download a type's template, in the language of `Accept-Language`."""
+    importer = importer_for(type)
+    content = await download_template(call.runtime, call.actor, importer, call.locale)
+    # Weak, since each process writes its own time into the workbook.
+    tag = f'"{importer.schema_hash}-{call.locale}"'
+    headers = {
+        "ETag": f"W/{tag}",
+        "X-Template-Schema-Hash": importer.schema_hash,
+        "Cache-Control": "public, max-age=3600",
+        "Vary": "Accept-Language, Authorization, Cookie",
+    }
+    if tag in call.request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers=headers)
+    return WorkbookResponse(content, template_name(importer), headers)
+
+
+@router.post("/{type}/preview", Permission.IMPORT)
+async def preview_file(call: Call, type: str, upload: Upload, form: Options) -> Answer:
+    """Upload a file and check it. Nothing is written until its batch is confirmed."""
+    key = call.request.headers.get("idempotency-key")
+    # Hashed, so that a key of any length fits its index.
+    key = sha256(key.encode()).hexdigest() if key else None
+    batch = await requests.upload(
+        call.runtime, call.actor, importer_for(type), upload.name, upload.content, form, key
+    )
+    return await _answer(call, batch)
+
+
+def _batch_id(text: str) -> UUID:
+    try:
+        return UUID(text)
+    except ValueError:
+        raise BATCH_NOT_FOUND(field="id") from None
+
+
+async def _answer(call: Call, batch: Batch) -> Answer:
+    """202 at once, or with `Prefer: wait=SECONDS` the outcome if it comes in time."""
+    wait = re.search(
+        r'\bwait\s*=\s*"?([0-9]{1,9})', ",".join(call.request.headers.getlist("prefer")), re.IGNORECASE
+    )
+    if wait:
+        batch = await batches.wait_for(call.runtime, call.actor, batch, min(int(wait[1]), LONGEST_WAIT))
+    if batch.is_running or not wait:
+        return Accepted(Started(batch.id, batch.status), f"{router.prefix}/batches/{batch.id}")
+    if failure := batch.error_summary:
+        raise ImportRefusal(importer_for(batch.type), failure.code, {**failure.params, "batchId": batch.id})
+    summary = Summary(**{name: getattr(batch, name) for name in Summary.__struct_fields__})
+    warnings = worded_batch(batch, call.locale).warnings
+    return Outcome(batch.id, batch.status, summary, warnings, batch.success_rows, batch.completed_at)

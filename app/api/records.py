@@ -1,0 +1,45 @@
+"""What has been imported."""
+
+from app.core.paging import Page, RowId
+from app.core.permissions import Permission
+from app.http.call import Call
+from app.http.downloads import WorkbookResponse
+from app.http.routing import Router
+from app.importers.changes import Record
+from app.importers.registry import importer_for
+from app.imports import records
+from app.imports.records import RecordQuery, Search
+from db.query import Row
+
+router = Router("/robot-manager/records", "Records", wrapped=True)
+
+
+class DeletedRecord(Row):
+    id: str
+
+
+@router.get("/{type}", Permission.READ)
+async def list_records(call: Call, type: str, query: RecordQuery) -> Page[Record]:
+    """List or search a type's records, oldest first."""
+    return await records.list_records(call.runtime, call.actor, importer_for(type), query)
+
+
+@router.get("/{type}/export.xlsx", Permission.READ)
+async def export_records(call: Call, type: str, query: Search) -> WorkbookResponse:
+    """Download a type's records in its template's layout."""
+    importer = importer_for(type)
+    content = await records.export_records(call.runtime, call.actor, importer, query, call.locale)
+    return WorkbookResponse(content, f"{importer.type}.xlsx")
+
+
+@router.get("/{type}/{id}", Permission.READ)
+async def get_record(call: Call, type: str, id: RowId) -> Record:
+    """Read one record."""
+    return (await records.get_document(call.runtime, call.actor, importer_for(type), id))[0]
+
+
+@router.delete("/{type}/{id}", Permission.IMPORT)
+async def delete_record(call: Call, type: str, id: RowId) -> DeletedRecord:
+    """Delete a record that nothing refers to. Its code can then be used again."""
+    await records.delete_record(call.runtime, call.actor, importer_for(type), id)
+    return DeletedRecord(str(id))

@@ -1,0 +1,55 @@
+"""A multipart upload, held in memory and refused as soon as it is too large."""
+
+from dataclasses import dataclass
+
+from starlette.datastructures import UploadFile
+from starlette.formparsers import MultiPartException, MultiPartParser
+from starlette.requests import Request
+
+from app.core.errors import Fault
+from app.core.i18n import N_
+from app.http.call import runtime_of
+from app.http.decoding import limited_stream
+from app.imports.file_faults import FILE_TOO_LARGE
+from app.sheets.request import MB, Limits
+
+# For the options and the parts' own headers.
+FORM_BYTES = 64 * 1024
+
+NO_FILE = Fault(
+    "IMPORT_FILE_INVALID",
+    N_("Send one file, as the part named “file” of a multipart form."),
+    reason="no-file",
+)
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: bytes
+
+
+async def read_upload(request: Request) -> tuple[Upload, dict[str, str]]:
+    """The file, and the form's other fields."""
+    limit = Limits.for_rows(runtime_of(request).settings.max_rows).max_bytes
+    too_large = FILE_TOO_LARGE(limitMb=limit // MB)
+    too_large.status = 413
+    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        raise NO_FILE(field="file")
+    stream = limited_stream(request, limit + FORM_BYTES, too_large)
+    parser = MultiPartParser(request.headers, stream, max_files=1, max_fields=20, max_part_size=FORM_BYTES)
+    # Starlette would spool a large file to disk, unencrypted.
+    parser.spool_max_size = limit + FORM_BYTES
+    try:
+        form = await parser.parse()
+    except MultiPartException:
+        raise NO_FILE(field="file") from None
+    if not isinstance(file := form.get("file"), UploadFile):
+        raise NO_FILE(field="file")
+    content = await file.read()
+    await form.close()
+    if len(content) > limit:
+        raise too_large
+    return Upload(file.filename or "", content), {
+        name: text for name, text in form.items() if isinstance(text, str)
+    }

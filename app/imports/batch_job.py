@@ -1,0 +1,98 @@
+"""What the three jobs on a batch have in common."""
+
+from dataclasses import dataclass
+
+from app.core import audit
+from app.core.actor import Actor
+from app.core.errors import Fault, Refusal
+from app.core.i18n import N_
+from app.core.runtime import Runtime
+from app.core.tasks import Claim
+from app.core.telemetry import log
+from app.importers.changes import Changes, Mode, Row
+from app.importers.declaration import Importer
+from app.importers.registry import importer_for
+from app.imports.checking import check
+from app.imports.wording import remark
+from db.pool import Connection
+from db.queries import batches, organizations, users
+from db.queries.batches import Batch, Remark
+from db.queries.tasks import Task
+
+PREVIEW, CONFIRM, UNDO = "import-preview", "import-confirm", "import-undo"
+ATTEMPTS = 3
+BATCH = "IMPORT_BATCH"
+
+INTERRUPTED = Fault(
+    "IMPORT_BATCH_INTERRUPTED",
+    N_("The work on this batch was interrupted {attempts} times, and nothing was changed."),
+)
+
+
+@dataclass(frozen=True)
+class BatchJob:
+    runtime: Runtime
+    claim: Claim
+    batch: Batch
+    importer: Importer
+    # With the roles that the user has now, which may be fewer than when they asked.
+    actor: Actor
+
+    @classmethod
+    async def load(cls, runtime: Runtime, claim: Claim) -> "BatchJob":
+        batch = await batches.get_batch(claim.db, claim.task.organization_id, claim.task.subject_id)
+        assert batch is not None, "a batch is never deleted"
+        user = await users.get_user(
+            claim.db, batch.undone_by_id or batch.confirmed_by_id or batch.created_by_id
+        )
+        return cls(runtime, claim, batch, importer_for(batch.type), Actor.of(user))
+
+    @property
+    def db(self) -> Connection:
+        return self.claim.db
+
+    async def begin_writing(self) -> None:
+        """First in the transaction that changes records."""
+        self.actor.require(self.importer.permission)
+        await organizations.lock_organization(self.db, self.batch.organization_id)
+        await batches.plan_afresh(self.db)
+
+    async def check(self, rows: list[Row], mode: Mode, *, writing: bool) -> Changes:
+        self.claim.report("checking", 0, len(rows))
+        return await check(
+            self.db,
+            self.importer,
+            rows,
+            actor=self.actor,
+            settings=self.runtime.settings,
+            batch_id=self.batch.id,
+            mode=mode,
+            writing=writing,
+        )
+
+    async def audit(self, action: str, **context: object) -> None:
+        await audit.record(self.db, self.actor, batch_event(action, self.batch, **context))
+
+    async def fail(self, refusal: Refusal) -> None:
+        """Last in a transaction."""
+        log.info("batch_refused", code=refusal.code, reason=refusal.params.get("reason"))
+        await self.claim.finish()
+        await batches.fail_batch(self.db, self.batch.id, Remark(refusal.code, refusal.params))
+
+
+def batch_event(action: str, batch: Batch, **context: object) -> audit.Event:
+    facts = {
+        "type": batch.type,
+        "mode": batch.options.mode,
+        "fileHash": batch.file_hash,
+        "rows": batch.total_rows,
+    }
+    return audit.Event(action, BATCH, batch.id, context=facts | context)
+
+
+async def run_again(db: Connection, task: Task) -> bool:
+    """An interrupted job committed nothing, so it can simply start over."""
+    if task.interruptions < ATTEMPTS:
+        return True
+    await batches.fail_batch(db, task.subject_id, remark(INTERRUPTED, attempts=ATTEMPTS))
+    return False

@@ -1,0 +1,118 @@
+"""The confirm job: check the previewed rows again, then write all of them or none."""
+
+import asyncio
+
+from app.core.errors import Fault, Refusal
+from app.core.i18n import N_
+from app.fields.issues import Issue
+from app.importers.changes import Row
+from app.imports.batch_job import BatchJob
+from app.imports.entries import entries_of, hashes_of, tally, values_before
+from app.imports.previewed import PREVIEWED, Previewed
+from app.imports.undo import JOURNAL, Journal
+from app.imports.vault import TAMPERED
+from app.imports.writing import ChunkRefused, write
+from db.queries import batches, column_maps, entries, secrets
+
+WORLD_CHANGED = Fault(
+    "IMPORT_REFS_CHANGED_RETRY",
+    N_("Stored data has changed for {errorRows} of the rows, so nothing was written. Check them again."),
+)
+RECORD_CHANGED = Fault(
+    WORLD_CHANGED.code,
+    N_("The stored data that this row relies on has changed since the preview."),
+    reason="row",
+)
+SCHEMA_CHANGED = Fault(
+    WORLD_CHANGED.code,
+    N_("This type's fields have changed since the preview. Check the batch again."),
+    409,
+    "schema",
+)
+NOT_WRITTEN = Fault(
+    "IMPORT_BATCH_HAS_ERRORS",
+    N_("The database refused {errorRows} of the rows. Nothing was written."),
+    reason="database",
+)
+
+
+class RowsAtFault(Exception):
+    def __init__(self, fault: Fault, rows: list[Row], hashes: list[bytes]) -> None:
+        self.fault, self.rows, self.hashes = fault, rows, hashes
+
+
+async def confirm(job: BatchJob) -> None:
+    try:
+        async with job.db.transaction():
+            await job.begin_writing()
+            await _check_and_write(job, await _previewed(job))
+    except RowsAtFault as failure:
+        async with job.db.transaction():
+            await _record_faults(job, failure)
+    except Refusal as refusal:
+        async with job.db.transaction():
+            await _fail(job, refusal)
+
+
+async def _previewed(job: BatchJob) -> Previewed:
+    if job.batch.template_schema_hash != job.importer.schema_hash:
+        raise SCHEMA_CHANGED()
+    previewed = await PREVIEWED.get(job.db, job.runtime.keyring, job.batch.id)
+    shown = await entries.digest_entries(job.db, job.batch.id)
+    if (job.batch.file_hash, shown) != (previewed.file_hash, previewed.entries_digest):
+        raise TAMPERED()
+    return previewed
+
+
+async def _check_and_write(job: BatchJob, previewed: Previewed) -> None:
+    rows = await asyncio.to_thread(previewed.rows)
+    changes = await job.check(rows, job.batch.options.mode, writing=True)
+    hashes = await asyncio.to_thread(hashes_of, rows, previewed.hash_key)
+    for row, now, then in zip(rows, hashes, previewed.hashes, strict=True):
+        if now != then or (row.issues and row.is_faulty()):
+            row.refuse(RECORD_CHANGED, job.importer.key[0])
+    if any(row.is_faulty() for row in rows if row.issues):
+        raise RowsAtFault(WORLD_CHANGED, rows, hashes)
+    try:
+        created = await write(
+            job.importer, changes, lambda done: job.claim.report("writing", done, len(changes.rows))
+        )
+    except ChunkRefused:
+        raise RowsAtFault(NOT_WRITTEN, rows, hashes) from None
+    await _complete(job, previewed, rows, created)
+
+
+async def _complete(job: BatchJob, previewed: Previewed, rows: list[Row], created: dict[int, int]) -> None:
+    db, batch = job.db, job.batch
+    ids = [row.stored["id"] if row.stored else created[row.row_no] for row in rows]
+    await entries.add_results(db, batch.id, previewed.row_numbers, ids)
+    overwritten = {row.row_no: before for row in rows if row.stored and (before := values_before(row))}
+    await JOURNAL.put(
+        db, job.runtime.keyring, batch.id, Journal(previewed.hash_key, previewed.fields, overwritten)
+    )
+    await secrets.forget_upload(db, batch.upload_id)
+    if previewed.column_map.columns:
+        await column_maps.remember_map(db, batch.organization_id, batch.type, previewed.column_map)
+    await job.audit("IMPORT_BATCH_COMPLETED", actions=batch.actions)
+    await job.claim.finish()
+    await batches.complete_batch(db, batch.id)
+
+
+async def _record_faults(job: BatchJob, failure: RowsAtFault) -> None:
+    """Shows the rows as they were found now, keeping the warnings that only reading the file could give."""
+    warned = await entries.page_of_entries(
+        job.db, job.batch.id, entries.EntryFilter(status="WARNING"), None, 0
+    )
+    earlier = {entry.row_no: [Issue(**issue) for issue in entry.error_detail or ()] for entry in warned}
+    for row in failure.rows:
+        row.issues += tuple(issue for issue in earlier.get(row.row_no, ()) if issue not in row.issues)
+    await entries.delete_entries(job.db, job.batch.id)
+    await entries.add_entries(job.db, entries_of(job.importer, job.batch.id, failure.rows, failure.hashes))
+    counts = tally(failure.rows)
+    await _fail(job, failure.fault(errorRows=counts.error_rows))
+    await batches.record_tally(job.db, job.batch.id, counts)
+
+
+async def _fail(job: BatchJob, refusal: Refusal) -> None:
+    await job.audit("IMPORT_BATCH_FAILED", code=refusal.code)
+    await job.fail(refusal)

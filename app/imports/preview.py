@@ -1,0 +1,110 @@
+"""The preview job: read the upload, apply the recipe, check the rows, and store what was found."""
+
+import asyncio
+import secrets
+from typing import Any
+
+from app.core.errors import Refusal
+from app.fields import Conventions
+from app.importers.changes import Row
+from app.imports import drafting
+from app.imports.batch_job import BatchJob
+from app.imports.entries import entries_of, hashes_of, tally
+from app.imports.file_faults import refusal_for, warning_for
+from app.imports.layout import OWN_SHEETS
+from app.imports.mapping import Mapping, headers_of, map_columns
+from app.imports.previewed import PREVIEWED, Previewed
+from app.imports.recipe import RECIPE, Recipe
+from app.imports.sample import SAMPLE, Sample, sample_of
+from app.imports.vault import UPLOAD
+from app.sheets.cells import Table
+from app.sheets.child import Reader
+from app.sheets.errors import Unreadable
+from app.sheets.request import Limits, TableRequest
+from db.queries import batches, column_maps, entries
+from db.queries.batches import Remark, Tally
+from db.queries.column_maps import ColumnMap
+
+
+async def preview(job: BatchJob, reader: Reader) -> None:
+    db, batch, keyring = job.db, job.batch, job.runtime.keyring
+    await batches.start_validating(db, batch.id)
+    sample: Sample | None = None
+    try:
+        recipe = await RECIPE.find(db, keyring, batch.id) or Recipe()
+        remembered = await column_maps.remembered_maps(db, batch.organization_id, batch.type)
+        table = await _read(job, reader, remembered)
+        mapping = await asyncio.to_thread(map_columns, job.importer, table, recipe, remembered)
+        sample = sample_of(table, mapping, recipe)
+        mapping.check(drafting.required_columns(job.importer, recipe, batch.options.mode), table.header_row)
+        job.claim.report("converting", 0, len(table.row_numbers))
+        draft, rows = await asyncio.to_thread(_convert, job, table, mapping, recipe)
+        await job.check(rows, batch.options.mode, writing=False)
+    except Refusal as refusal:
+        async with db.transaction():
+            if sample:
+                await SAMPLE.put(db, keyring, batch.id, sample)
+            await job.fail(refusal)
+        return
+    notices = [Remark(*warning_for(notice)) for notice in table.notices]
+    warnings = [*notices, *mapping.remarks, *mapping.left_out_remarks(), *draft.remarks]
+    await _store(job, mapping, draft, rows, sample, warnings)
+
+
+async def _read(job: BatchJob, reader: Reader, remembered: list[ColumnMap]) -> Table:
+    """Outside any transaction, since a file can take a while."""
+    job.claim.report("reading")
+    options = job.batch.options
+    recalled = {
+        header: field for known in remembered for header, field in known.columns.items() if header and field
+    }
+    request = TableRequest(
+        limits=Limits.for_rows(job.runtime.settings.max_rows),
+        headers=recalled | headers_of(job.importer),
+        sheet=options.sheet,
+        header_row=options.header_row,
+        encoding=options.encoding,
+        ignored_sheets=OWN_SHEETS,
+    )
+    try:
+        return await reader.read(await UPLOAD.get(job.db, job.runtime.keyring, job.batch.upload_id), request)
+    except Unreadable as error:
+        raise refusal_for(error) from None
+
+
+def _convert(
+    job: BatchJob, table: Table, mapping: Mapping, recipe: Recipe
+) -> tuple[drafting.Draft, list[Row]]:
+    options = job.batch.options
+    conventions = Conventions(options.date_order, options.decimal_mark, job.runtime.settings.zone)
+    draft = drafting.draft(table, mapping, recipe, conventions)
+    return draft, drafting.convert(job.importer, draft, conventions)
+
+
+async def _store(
+    job: BatchJob,
+    mapping: Mapping,
+    draft: drafting.Draft,
+    rows: list[Row],
+    sample: Sample,
+    warnings: list[Remark],
+) -> None:
+    db, batch, keyring = job.db, job.batch, job.runtime.keyring
+
+    def prepare() -> tuple[Previewed, list[tuple[Any, ...]], Tally]:
+        key = secrets.token_bytes(32)
+        hashes = hashes_of(rows, key)
+        previewed = Previewed.of(draft, rows, batch.file_hash, key, hashes, mapping.decided)
+        return previewed, entries_of(job.importer, batch.id, rows, hashes), tally(rows)
+
+    job.claim.report("saving", len(rows), len(rows))
+    previewed, stored_entries, counts = await asyncio.to_thread(prepare)
+    letters = {name: column.letter for name, column in mapping.mapped.items()}
+    async with db.transaction():
+        await entries.add_entries(db, stored_entries)
+        previewed.entries_digest = await entries.digest_entries(db, batch.id)
+        await PREVIEWED.put(db, keyring, batch.id, previewed)
+        await SAMPLE.put(db, keyring, batch.id, sample)
+        await job.claim.finish()
+        await batches.record_tally(db, batch.id, counts)
+        await batches.finish_validating(db, batch.id, letters, warnings, job.importer.schema_hash)

@@ -1,0 +1,81 @@
+"""The rows as they were previewed, real values included. Confirm writes these, never the entries."""
+
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from app.fields import Value
+from app.importers.changes import Row
+from app.importers.declaration import Importer
+from app.imports.drafting import Draft
+from app.imports.vault import Sealed
+from app.sheets.cells import Cell, Column
+from app.sheets.wire import Cells
+from db.queries.column_maps import ColumnMap
+
+
+class Previewed(msgspec.Struct, kw_only=True):
+    file_hash: str
+    # The key of this batch's payload hashes, so that they outlive a change of the secret.
+    hash_key: bytes
+    hashes: list[bytes]
+    entries_digest: bytes = b""
+    column_map: ColumnMap
+    fields: list[str]
+    row_numbers: list[int]
+    values: list[tuple[Value, ...]]
+    # For the error report: the fields that the file had, the cells that gave no value, and other columns.
+    given: list[str]
+    faulty: dict[str, tuple[list[int], Cells]]
+    left_out: list[tuple[str, str, Cells]]
+
+    @classmethod
+    def of(
+        cls,
+        draft: Draft,
+        rows: list[Row],
+        file_hash: str,
+        hash_key: bytes,
+        hashes: list[bytes],
+        column_map: ColumnMap,
+    ) -> "Previewed":
+        troubled = [position for position, row in enumerate(rows) if row.issues]
+        faulty = {}
+        for name, cells in draft.cells.items():
+            positions = [at for at in troubled if rows[at].values[name] is None and cells[at] != ""]
+            faulty[name] = (positions, Cells.pack([cells[at] for at in positions]))
+        return cls(
+            file_hash=file_hash,
+            hash_key=hash_key,
+            hashes=hashes,
+            column_map=column_map,
+            fields=list(rows[0].values),
+            row_numbers=draft.row_numbers,
+            values=[tuple(row.values.values()) for row in rows],
+            given=list(draft.cells),
+            faulty=faulty,
+            left_out=[(column.letter, column.header, Cells.pack(column.cells)) for column in draft.left_out],
+        )
+
+    def rows(self) -> list[Row]:
+        names = self.fields
+        return [
+            Row(number, dict(zip(names, values, strict=True)))
+            for number, values in zip(self.row_numbers, self.values, strict=True)
+        ]
+
+    def as_draft(self, importer: Importer, zone: ZoneInfo) -> Draft:
+        """Cells that give the same values, and the same errors, with no recipe and no options."""
+        cells: dict[str, list[Cell]] = {}
+        for field in importer.fields:
+            if field.name in self.given:
+                at = self.fields.index(field.name)
+                cells[field.name] = [field.to_cell(values[at], zone) for values in self.values]
+                positions, typed = self.faulty[field.name]
+                for position, cell in zip(positions, typed.unpack(), strict=True):
+                    cells[field.name][position] = cell
+        left_out = [Column(letter, header, packed.unpack()) for letter, header, packed in self.left_out]
+        return Draft(self.row_numbers, cells, left_out)
+
+
+PREVIEWED = Sealed("rows", Previewed)

@@ -1,0 +1,137 @@
+"""A batch is an upload plus a recipe. Revising makes a longer recipe, and never touches the file."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import UNSET, Meta, UnsetType
+from msgspec.structs import asdict, replace
+
+from app.core.errors import INVALID_VALUE, Fault
+from app.core.i18n import N_
+from app.fields.suggestions import near_matches
+from app.importers.declaration import Importer
+from app.imports.vault import Sealed
+from db.queries.batches import Options, RowNumber
+from db.query import Row
+
+# As long as a spreadsheet's cell can be.
+Text = Annotated[str, Meta(max_length=32_767)]
+Name = Annotated[str, Meta(max_length=100)]
+Typed = Text | bool | int | float | None
+
+MOST_CORRECTIONS = 200_000
+
+UNKNOWN_FIELD = Fault(
+    INVALID_VALUE.code, N_("This type of record has no field {name}."), reason="no-such-field"
+)
+MAPPED_TWICE = Fault(
+    INVALID_VALUE.code, N_("Only one column can be mapped to {name}."), reason="mapped-twice"
+)
+HAS_NO_LINES = Fault(INVALID_VALUE.code, N_("This type of record has no lines to number."), reason="no-lines")
+TOO_MANY_CORRECTIONS = Fault(
+    INVALID_VALUE.code,
+    N_("A batch can take {limit} corrections. Download its error report, and upload that."),
+    reason="too-many-corrections",
+)
+
+
+class Edit(Row, forbid_unknown_fields=True):
+    row_no: RowNumber
+    field: Name
+    value: Typed
+
+
+class Replacement(Row, forbid_unknown_fields=True):
+    field: Name
+    old: Typed = msgspec.field(name="from")
+    new: Typed = msgspec.field(name="to")
+
+
+class Revision(Row, forbid_unknown_fields=True):
+    """An empty one checks the batch again. A null takes an option or a constant back."""
+
+    edits: list[Edit] = []
+    replace: Annotated[list[Replacement], Meta(max_length=1000)] = []
+    drop_rows: list[RowNumber] = []
+    restore_rows: list[RowNumber] = []
+    # By header, or by column letter. A null leaves the column out.
+    columns: Annotated[dict[Text, Name | None], Meta(max_length=1000)] = {}
+    constants: dict[Name, Typed] = {}
+    number_lines: bool | UnsetType = UNSET
+    mode: Literal["create", "skip", "update"] | UnsetType = UNSET
+    sheet: Annotated[str, Meta(max_length=255)] | UnsetType | None = UNSET
+    header_row: RowNumber | UnsetType | None = UNSET
+    date_order: Literal["DMY", "MDY"] | UnsetType | None = UNSET
+    decimal_mark: Literal[".", ","] | UnsetType | None = UNSET
+    encoding: Annotated[str, Meta(max_length=40)] | UnsetType | None = UNSET
+
+    def options_after(self, earlier: Options) -> Options:
+        given = {name: value for name in asdict(earlier) if (value := getattr(self, name)) is not UNSET}
+        return replace(earlier, **given)
+
+
+class Step(Row):
+    """One revision's corrections. Its replacements come first, so that its edits have the last word."""
+
+    replace: list[Replacement]
+    edits: list[Edit]
+
+
+class Recipe(Row):
+    columns: dict[str, str | None] = {}
+    constants: dict[str, Typed] = {}
+    number_lines: bool = False
+    dropped_rows: set[int] = set()
+    steps: list[Step] = []
+
+    @property
+    def corrections(self) -> int:
+        return sum(len(step.edits) + len(step.replace) for step in self.steps)
+
+    def on_another_sheet(self) -> "Recipe":
+        """Row numbers and column letters would mean other cells there."""
+        return Recipe(constants=self.constants, number_lines=self.number_lines)
+
+    def then(self, revision: Revision, importer: Importer) -> "Recipe":
+        _check_fields(revision, importer)
+        columns = {header: field or None for header, field in revision.columns.items()}
+        taken = set(filter(None, columns.values()))
+        earlier = {
+            header: None if field in taken else field
+            for header, field in self.columns.items()
+            if header not in columns
+        }
+        constants = self.constants | revision.constants
+        step = [Step(revision.replace, revision.edits)] if revision.replace or revision.edits else []
+        recipe = Recipe(
+            columns=earlier | columns,
+            constants={field: value for field, value in constants.items() if value not in (None, "")},
+            number_lines=self.number_lines if revision.number_lines is UNSET else revision.number_lines,
+            dropped_rows=self.dropped_rows.union(revision.drop_rows).difference(revision.restore_rows),
+            steps=self.steps + step,
+        )
+        if recipe.corrections + len(recipe.dropped_rows) > MOST_CORRECTIONS:
+            raise TOO_MANY_CORRECTIONS(field="edits", limit=MOST_CORRECTIONS)
+        return recipe
+
+
+def _check_fields(revision: Revision, importer: Importer) -> None:
+    mapped = list(filter(None, revision.columns.values()))
+    named = {
+        "edits": [edit.field for edit in revision.edits],
+        "replace": [replacement.field for replacement in revision.replace],
+        "columns": mapped,
+        "constants": list(revision.constants),
+    }
+    for place, names in named.items():
+        for name in names:
+            if name not in importer.by_name:
+                raise UNKNOWN_FIELD(field=place, name=name, suggestions=near_matches(name, importer.by_name))
+    for name in mapped:
+        if mapped.count(name) > 1:
+            raise MAPPED_TWICE(field="columns", name=name)
+    if revision.number_lines and importer.line_field is None:
+        raise HAS_NO_LINES(field="numberLines")
+
+
+RECIPE = Sealed("recipe", Recipe)

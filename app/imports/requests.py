@@ -1,0 +1,193 @@
+"""What a user can ask of a batch. Each commits the batch's move and its task together."""
+
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from hashlib import sha256
+from uuid import UUID, uuid4
+
+from msgspec.structs import replace
+
+from app.core import audit
+from app.core.actor import Actor
+from app.core.errors import Fault
+from app.core.i18n import N_
+from app.core.permissions import Permission
+from app.core.runtime import Runtime
+from app.importers.declaration import Importer
+from app.importers.registry import importer_for
+from app.imports import lifetimes
+from app.imports.batch_job import CONFIRM, PREVIEW, UNDO, batch_event
+from app.imports.batches import BATCH_NOT_FOUND, readable_batch
+from app.imports.confirm import SCHEMA_CHANGED
+from app.imports.recipe import RECIPE, Recipe, Revision
+from app.imports.vault import TAMPERED, UPLOAD
+from db.pool import Connection
+from db.queries import batches, secrets
+from db.queries.batches import Batch, NewBatch, Options
+from db.queries.tasks import add_task
+
+FILE_NAME_LENGTH = 255
+
+CONCURRENT = Fault(
+    "IMPORT_CONCURRENT_BATCH", N_("Your batch {batchId} is still running. Wait for it to end."), 409
+)
+ALREADY_CONFIRMED = Fault("IMPORT_BATCH_ALREADY_CONFIRMED", N_("This batch has already been confirmed."), 409)
+HAS_ERRORS = Fault(
+    "IMPORT_BATCH_HAS_ERRORS", N_("{errorRows} of the rows still have errors. Fix or drop them first.")
+)
+WRONG_STATUS = Fault(
+    "IMPORT_BATCH_ILLEGAL_STATUS", N_("That cannot be done while the batch is {status}."), 409
+)
+OTHER_FILE = Fault(TAMPERED.code, N_("This is not the file that was previewed."))
+
+
+async def upload(
+    runtime: Runtime,
+    actor: Actor,
+    importer: Importer,
+    file_name: str,
+    content: bytes,
+    options: Options,
+    idempotency_key: str | None = None,
+) -> Batch:
+    actor.require(importer.permission)
+    assert actor.user_id is not None, "only users upload"
+    batch_id = uuid4()
+    new = NewBatch(
+        id=batch_id,
+        organization_id=actor.organization_id,
+        created_by_id=actor.user_id,
+        type=importer.batch_type,
+        file_name=clean_file_name(file_name),
+        file_hash=sha256(content).hexdigest(),
+        template_schema_hash=importer.schema_hash,
+        options=options,
+        idempotency_key=idempotency_key,
+        upload_id=batch_id,
+        revised_from_id=None,
+        client_ip=actor.client_ip,
+        user_agent=actor.user_agent,
+    )
+    async with runtime.transaction() as db:
+        await batches.lock_uploader(db, new.created_by_id)
+        if repeat := await batches.find_repeat(db, new):
+            return repeat
+        batch = await _add(db, new)
+        await UPLOAD.put(db, runtime.keyring, batch.id, content)
+        task_id = await _queue(db, PREVIEW, batch)
+    await runtime.doorbell.ring(task_id)
+    return batch
+
+
+async def revise(
+    runtime: Runtime, actor: Actor, batch_id: UUID, revision: Revision, *, as_admin: bool = False
+) -> Batch:
+    async with _acting_on(runtime, actor, batch_id, "REVISE", as_admin) as (db, earlier):
+        if earlier.was_confirmed:
+            raise ALREADY_CONFIRMED()
+        if lifetimes.has_expired(earlier) or not await secrets.has_upload(db, earlier.upload_id):
+            raise lifetimes.EXPIRED()
+        importer, options = importer_for(earlier.type), revision.options_after(earlier.options)
+        recipe = await RECIPE.find(db, runtime.keyring, earlier.id) or Recipe()
+        if options.sheet != earlier.options.sheet:
+            recipe = recipe.on_another_sheet()
+        recipe = recipe.then(revision, importer)
+        new = replace(earlier, id=uuid4(), options=options, idempotency_key=None, revised_from_id=earlier.id)
+        batch = await _add(db, new)
+        await RECIPE.put(db, runtime.keyring, batch.id, recipe)
+        task_id = await _queue(db, PREVIEW, batch)
+    await runtime.doorbell.ring(task_id)
+    return batch
+
+
+async def confirm(
+    runtime: Runtime, actor: Actor, batch_id: UUID, file_hash: str | None = None, *, as_admin: bool = False
+) -> Batch:
+    async with _acting_on(runtime, actor, batch_id, "CONFIRM", as_admin) as (db, batch):
+        _check_confirmable(batch, file_hash)
+        await _refuse_if_busy(db, batch.created_by_id)
+        # Retention takes no user's lock, and may have expired the batch just now.
+        if not (started := await batches.start_importing(db, batch.id, actor.user_id)):
+            raise lifetimes.EXPIRED()
+        task_id = await _queue(db, CONFIRM, batch)
+    await runtime.doorbell.ring(task_id)
+    return started
+
+
+async def undo(runtime: Runtime, actor: Actor, batch_id: UUID, *, as_admin: bool = False) -> Batch:
+    async with _acting_on(runtime, actor, batch_id, "UNDO", as_admin) as (db, batch):
+        if batch.status != "COMPLETED":
+            raise WRONG_STATUS(status=batch.status)
+        await _refuse_if_busy(db, batch.created_by_id)
+        if lifetimes.has_expired(batch) or not (
+            started := await batches.start_undoing(db, batch.id, actor.user_id)
+        ):
+            raise lifetimes.TOO_LATE_TO_UNDO(days=lifetimes.COMPLETED.days)
+        task_id = await _queue(db, UNDO, batch)
+    await runtime.doorbell.ring(task_id)
+    return started
+
+
+async def discard(runtime: Runtime, actor: Actor, batch_id: UUID) -> Batch:
+    async with _acting_on(runtime, actor, batch_id, "DISCARD", as_admin=False) as (db, batch):
+        if batch.status == "VALIDATED":
+            await batches.supersede_waiting(db, batch.created_by_id, batch.type)
+        elif batch.status != "SUPERSEDED":
+            raise ALREADY_CONFIRMED() if batch.was_confirmed else WRONG_STATUS(status=batch.status)
+        return await readable_batch(db, actor, batch_id)
+
+
+def clean_file_name(given: str) -> str:
+    """No path, and nothing invisible: a right-to-left mark can disguise an extension."""
+    name = "".join(filter(str.isprintable, re.split(r"[/\\]", given)[-1].replace("\u3000", " "))).strip()
+    return name[-FILE_NAME_LENGTH:] or "upload"
+
+
+@asynccontextmanager
+async def _acting_on(
+    runtime: Runtime, actor: Actor, batch_id: UUID, deed: str, as_admin: bool
+) -> AsyncIterator[tuple[Connection, Batch]]:
+    """An administrator acts on another's batch only by saying so, which is audited."""
+    actor.require(Permission.ALL_BATCHES if as_admin else Permission.READ)
+    async with runtime.transaction() as db:
+        batch = await readable_batch(db, actor, batch_id)
+        if not as_admin and batch.created_by_id != actor.user_id:
+            raise BATCH_NOT_FOUND()
+        actor.require(importer_for(batch.type).permission)
+        await batches.lock_uploader(db, batch.created_by_id)
+        if as_admin:
+            await audit.record(
+                db, actor, batch_event(f"IMPORT_ADMIN_{deed}", batch, uploaderId=batch.created_by_id)
+            )
+        yield db, await readable_batch(db, actor, batch_id)
+
+
+def _check_confirmable(batch: Batch, file_hash: str | None) -> None:
+    if batch.was_confirmed:
+        raise ALREADY_CONFIRMED()
+    if lifetimes.has_expired(batch):
+        raise lifetimes.EXPIRED()
+    if batch.status != "VALIDATED":
+        raise WRONG_STATUS(status=batch.status)
+    if file_hash is not None and file_hash.lower() != batch.file_hash:
+        raise OTHER_FILE()
+    if batch.error_rows:
+        raise HAS_ERRORS(errorRows=batch.error_rows)
+    if batch.template_schema_hash != importer_for(batch.type).schema_hash:
+        raise SCHEMA_CHANGED()
+
+
+async def _refuse_if_busy(db: Connection, user_id: UUID) -> None:
+    if running := await batches.running_batch(db, user_id):
+        raise CONCURRENT(batchId=running)
+
+
+async def _add(db: Connection, new: NewBatch) -> Batch:
+    await _refuse_if_busy(db, new.created_by_id)
+    await batches.supersede_waiting(db, new.created_by_id, new.type)
+    return await batches.add_batch(db, new)
+
+
+async def _queue(db: Connection, kind: str, batch: Batch) -> UUID:
+    return await add_task(db, kind, batch.organization_id, batch.id, takes_turns=True)

@@ -1,0 +1,28 @@
+"""Forgetting what batches no longer need. A batch's own row, and its records' ids, are kept for good."""
+
+from app.core.runtime import Runtime
+from app.imports import lifetimes
+from app.imports.wording import remark
+from db.queries import batches, entries, secrets
+
+
+async def clean_up(runtime: Runtime) -> int:
+    """A transaction for each batch, so that nothing is locked for long. Returns how many were cleaned."""
+    cleaned = 0
+    while await _clean_one(runtime):
+        cleaned += 1
+    return cleaned
+
+
+async def _clean_one(runtime: Runtime) -> bool:
+    async with runtime.transaction() as db:
+        batch = await batches.take_for_cleaning(
+            db, lifetimes.UNCONFIRMED, lifetimes.COMPLETED, remark(lifetimes.EXPIRED)
+        )
+        if batch is None:
+            return False
+        await (entries.forget_payloads if batch.was_confirmed else entries.delete_entries)(db, batch.id)
+        # Two workers cleaning the last two batches of an upload would each leave it to the other.
+        await batches.lock_uploader(db, batch.created_by_id)
+        await secrets.forget_batch(db, batch.id, batch.upload_id)
+    return True

@@ -1,0 +1,55 @@
+"""The parts of a batch that may hold personal values, which are stored only encrypted."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+from uuid import UUID
+
+import msgspec
+
+from app.core.crypto import Keyring, Unsealable
+from app.core.errors import Fault
+from app.core.i18n import N_
+from app.imports.lifetimes import EXPIRED
+from db.pool import Connection
+from db.queries import secrets
+
+Content = TypeVar("Content")
+
+TAMPERED = Fault(
+    "IMPORT_FILE_TAMPERED",
+    N_("What is stored of this batch is not what was previewed. Upload the file again."),
+    reason="stored",
+)
+
+
+@dataclass(frozen=True)
+class Sealed(Generic[Content]):
+    kind: secrets.Kind
+    shape: type[Content]
+
+    async def put(self, db: Connection, keyring: Keyring, batch_id: UUID, content: Content) -> None:
+        ciphertext = keyring.seal(msgspec.msgpack.encode(content), place_of(batch_id, self.kind))
+        await secrets.put_secret(db, batch_id, self.kind, ciphertext)
+
+    async def find(self, db: Connection, keyring: Keyring, batch_id: UUID) -> Content | None:
+        ciphertext = await secrets.get_secret(db, batch_id, self.kind)
+        if ciphertext is None:
+            return None
+        try:
+            plaintext = keyring.unseal(ciphertext, place_of(batch_id, self.kind))
+        except Unsealable:
+            raise TAMPERED() from None
+        return msgspec.msgpack.decode(plaintext, type=self.shape)
+
+    async def get(self, db: Connection, keyring: Keyring, batch_id: UUID) -> Content:
+        content = await self.find(db, keyring, batch_id)
+        if content is None:
+            raise EXPIRED()
+        return content
+
+
+def place_of(batch_id: UUID, kind: secrets.Kind) -> str:
+    return f"{batch_id}/{kind}"
+
+
+UPLOAD = Sealed("upload", bytes)

@@ -1,0 +1,35 @@
+"""The work on import batches. An interrupted job has committed nothing, and is run again."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+
+from app.core.runtime import Runtime
+from app.core.tasks import Claim
+from app.imports import batch_job, confirm, preview, retention, undo
+from app.imports.batch_job import BatchJob, run_again
+from app.sheets.child import Reader
+from jobs.kinds import Chore, TaskKind
+
+_reader = Reader()
+
+
+@asynccontextmanager
+async def _reader_kept_ready() -> AsyncIterator[None]:
+    await _reader.start()
+    try:
+        yield
+    finally:
+        await _reader.close()
+
+
+async def _run(work: Callable[[BatchJob], Awaitable[None]], runtime: Runtime, claim: Claim) -> None:
+    await work(await BatchJob.load(runtime, claim))
+
+
+PREVIEW = TaskKind(
+    batch_job.PREVIEW, partial(_run, partial(preview.preview, reader=_reader)), run_again, _reader_kept_ready
+)
+CONFIRM = TaskKind(batch_job.CONFIRM, partial(_run, confirm.confirm), run_again)
+UNDO = TaskKind(batch_job.UNDO, partial(_run, undo.undo), run_again)
+RETENTION = Chore("retention", retention.clean_up, lambda settings: 3600)

@@ -1,0 +1,113 @@
+-- A batch's life, in order.
+
+-- name: lock_uploader
+-- One user's uploads, confirms and undos take turns, so each sees what the last one left.
+SELECT FROM users WHERE id = $user_id FOR NO KEY UPDATE;
+
+-- name: find_repeat
+-- The batch with this idempotency key, or else a live and faultless one of the same file.
+SELECT * FROM import_batch_views
+WHERE created_by_id = $new.created_by_id AND type = $new.type AND (
+    idempotency_key = $new.idempotency_key
+    OR status IN ('PENDING', 'VALIDATING', 'VALIDATED', 'IMPORTING') AND error_rows = 0 AND revised_from_id IS NULL
+        AND file_hash = $new.file_hash AND options = $new.options
+        AND template_schema_hash = $new.template_schema_hash AND created_at > now() - interval '24 hours'
+)
+ORDER BY created_at
+LIMIT 1;
+
+-- name: running_batch
+SELECT id FROM import_batches
+WHERE created_by_id = $user_id AND status IN ('PENDING', 'VALIDATING', 'IMPORTING', 'UNDOING');
+
+-- name: supersede_waiting
+UPDATE import_batches SET status = 'SUPERSEDED', updated_at = now()
+WHERE created_by_id = $user_id AND type = $type AND status = 'VALIDATED';
+
+-- name: add_batch
+INSERT INTO import_batches (
+    id, organization_id, created_by_id, type, file_name, file_hash, template_schema_hash, options,
+    idempotency_key, upload_id, revised_from_id, client_ip, user_agent
+) VALUES (
+    $new.id, $new.organization_id, $new.created_by_id, $new.type, $new.file_name, $new.file_hash,
+    $new.template_schema_hash, $new.options, $new.idempotency_key, $new.upload_id, $new.revised_from_id,
+    $new.client_ip, $new.user_agent
+)
+RETURNING *;
+
+-- name: start_validating
+UPDATE import_batches SET status = 'VALIDATING', started_at = coalesce(started_at, now()), updated_at = now()
+WHERE id = $batch_id AND status = 'PENDING';
+
+-- name: record_tally
+UPDATE import_batches SET total_rows = $tally.total_rows, success_rows = $tally.success_rows,
+    error_rows = $tally.error_rows, warning_rows = $tally.warning_rows, actions = $tally.actions,
+    causes = $tally.causes
+WHERE id = $batch_id;
+
+-- name: finish_validating
+UPDATE import_batches SET status = 'VALIDATED', columns = $columns, warnings = $warnings,
+    template_schema_hash = $schema_hash, updated_at = now()
+WHERE id = $batch_id AND status = 'VALIDATING';
+
+-- name: fail_batch
+-- An undo that fails leaves its batch as it was, with the reason.
+UPDATE import_batches SET status = CASE status WHEN 'UNDOING' THEN 'COMPLETED' ELSE 'FAILED' END,
+    error_summary = $summary, undone_by_id = NULL, updated_at = now()
+WHERE id = $batch_id AND status IN ('PENDING', 'VALIDATING', 'IMPORTING', 'UNDOING');
+
+-- name: start_importing
+UPDATE import_batches SET status = 'IMPORTING', confirmed_by_id = $user_id, confirmed_at = now(), updated_at = now()
+WHERE id = $batch_id AND status = 'VALIDATED'
+RETURNING *;
+
+-- name: plan_afresh
+-- A foreign key's plan, cached while its table was small, would make a large import quadratic.
+SELECT set_config('plan_cache_mode', 'force_custom_plan', true);
+
+-- name: complete_batch
+UPDATE import_batches SET status = 'COMPLETED', completed_at = clock_timestamp(), updated_at = clock_timestamp()
+WHERE id = $batch_id AND status = 'IMPORTING';
+
+-- name: start_undoing
+UPDATE import_batches SET status = 'UNDOING', undone_by_id = $user_id, error_summary = NULL, updated_at = now()
+WHERE id = $batch_id AND status = 'COMPLETED' AND cleaned_at IS NULL
+RETURNING *;
+
+-- name: finish_undoing
+UPDATE import_batches SET status = 'UNDONE', undone_at = clock_timestamp(), updated_at = clock_timestamp()
+WHERE id = $batch_id AND status = 'UNDOING';
+
+-- name: take_for_cleaning
+-- The next batch whose time is up. One that is still waiting expires.
+UPDATE import_batches SET cleaned_at = now(), updated_at = now(), causes = '[]',
+    status = CASE status WHEN 'VALIDATED' THEN 'FAILED' ELSE status END,
+    error_summary = CASE status WHEN 'VALIDATED' THEN $expired ELSE error_summary END
+WHERE id = (
+    SELECT id FROM import_batches
+    WHERE cleaned_at IS NULL AND (
+        status IN ('VALIDATED', 'FAILED', 'SUPERSEDED') AND created_at < now() - $unconfirmed::interval
+        OR status IN ('COMPLETED', 'UNDONE') AND completed_at < now() - $completed::interval
+    )
+    LIMIT 1
+    FOR UPDATE SKIP LOCKED
+)
+RETURNING *;
+
+-- name: get_batch
+SELECT * FROM import_batch_views WHERE id = $batch_id AND organization_id = $organization_id;
+
+-- name: batch_between
+SELECT * FROM import_batch_views WHERE id BETWEEN $low AND $high;
+
+-- name: page_of_batches
+SELECT * FROM import_batch_views
+WHERE organization_id = $organization_id AND ($user_id::uuid IS NULL OR created_by_id = $user_id)
+    AND ($type::text IS NULL OR type = $type) AND ($status::text IS NULL OR status = $status)
+ORDER BY created_at DESC
+LIMIT $limit OFFSET $offset;
+
+-- name: count_batches
+SELECT count(*) FROM import_batches
+WHERE organization_id = $organization_id AND ($user_id::uuid IS NULL OR created_by_id = $user_id)
+    AND ($type::text IS NULL OR type = $type) AND ($status::text IS NULL OR status = $status);

@@ -1,0 +1,45 @@
+-- name: digest_entries
+-- Covers everything of the entries that a user relies on when confirming.
+SELECT sha256(string_agg(
+    convert_to(concat(row_no, status, action, payload, changes), 'UTF8') || payload_hash, '' ORDER BY row_no
+))
+FROM import_entries WHERE batch_id = $batch_id;
+
+-- name: page_of_entries
+SELECT entry.*, ARRAY(
+    SELECT record_id::text FROM import_results WHERE batch_id = entry.batch_id AND row_no = entry.row_no
+) AS entity_ids
+FROM (
+    SELECT * FROM import_entries
+    WHERE batch_id = $batch_id AND ($filter.status::text IS NULL OR status = $filter.status)
+        AND ($filter.action::text IS NULL OR action = $filter.action)
+        AND ($filter.issue::jsonb IS NULL OR error_detail @> $filter.issue)
+    ORDER BY row_no
+    LIMIT $limit OFFSET $offset
+) entry
+ORDER BY row_no;
+
+-- name: count_entries
+SELECT count(*) FROM import_entries
+WHERE batch_id = $batch_id AND ($filter.status::text IS NULL OR status = $filter.status)
+    AND ($filter.action::text IS NULL OR action = $filter.action)
+    AND ($filter.issue::jsonb IS NULL OR error_detail @> $filter.issue);
+
+-- name: get_entry
+SELECT * FROM import_entries WHERE batch_id = $batch_id AND row_no = $row_no;
+
+-- name: add_results
+INSERT INTO import_results (batch_id, row_no, record_id)
+SELECT $batch_id, * FROM unnest($row_numbers::integer[], $record_ids::bigint[]);
+
+-- name: written_rows
+SELECT row_no, action, payload_hash, record_id
+FROM import_entries JOIN import_results USING (batch_id, row_no)
+WHERE batch_id = $batch_id AND action IN ('CREATE', 'UPDATE')
+ORDER BY row_no;
+
+-- name: delete_entries
+DELETE FROM import_entries WHERE batch_id = $batch_id;
+
+-- name: forget_payloads
+UPDATE import_entries SET payload = NULL, changes = NULL, error_detail = NULL WHERE batch_id = $batch_id;

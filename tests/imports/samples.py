@@ -1,0 +1,88 @@
+"""What the tests that run for every importer need to know of each. A type with no sample fails them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from app.importers.registry import IMPORTERS
+from tests.support.importing import import_examples
+
+
+@dataclass(frozen=True)
+class Sample:
+    # A valid row with every field that can be filled, for any number. Values are as the records show them.
+    row: Callable[[int], dict]
+    # Changes that give each row a warning and no error.
+    warned: dict
+    # A change that an update may make.
+    updated: dict
+    # The table that takes a row last, for the tests that block or break its insert.
+    table: str
+    # Makes what the rows and the template's examples refer to.
+    prepare: Callable = lambda org: None
+    # Changes that break one of the type's own rules, if it has any.
+    broken: dict = field(default_factory=dict)
+
+    def rows(self, count):
+        return [self.row(number) for number in range(1, count + 1)]
+
+
+def examples_of(*types):
+    return lambda org: import_examples(org.admin, *types)
+
+
+def named(number):
+    return {"code": f"C-{number:05}", "name": f"Name {number}"}
+
+
+def party(number):
+    contact = {"contactName": f"Desk {number}", "email": f"desk{number}@example.com"}
+    numbers = {"phone": f"+86 21 5550 {number:04}", "taxId": f"TAX{number:09}"}
+    return named(number) | {"countryCode": "CN", "address": "1 Road"} | contact | numbers
+
+
+def order_line(number):
+    return {
+        "poNo": f"PO-{(number + 1) // 2:05}",
+        "supplierCode": "SUP-EXAMPLE-001",
+        "currencyCode": "CNY",
+        "lineNo": str(2 - number % 2),
+        "skuCode": f"SKU-EXAMPLE-00{2 - number % 2}",
+        "quantity": "3",
+        "unitPrice": "10.5",
+        "expectedDate": "2026-03-04",
+        "note": f"Line {number}",
+    }
+
+
+SAME_NAME, RENAMED = {"name": "Name 100"}, {"name": "Renamed"}
+
+SAMPLES = {
+    "master-model": Sample(lambda n: named(n) | {"description": "An arm"}, SAME_NAME, RENAMED, "models"),
+    "master-sku": Sample(
+        lambda n: named(n) | {"modelCode": "MODEL-EXAMPLE-001", "listPrice": "12.25", "currencyCode": "EUR"},
+        SAME_NAME,
+        {"modelCode": "MODEL-EXAMPLE-002", "listPrice": "13"},
+        "skus",
+        examples_of("master-model"),
+    ),
+    "master-supplier": Sample(party, SAME_NAME, RENAMED, "suppliers"),
+    "master-customer": Sample(party, SAME_NAME, RENAMED, "customers"),
+    "master-location": Sample(
+        lambda n: named(n) | {"type": "PORT", "address": "2 Quay", "countryCode": "DE"},
+        SAME_NAME,
+        RENAMED,
+        "locations",
+    ),
+    "purchase-order": Sample(
+        order_line,
+        {"unitPrice": "0"},
+        {"quantity": "4"},
+        "purchase_order_lines",
+        examples_of("master-model", "master-sku", "master-supplier"),
+        broken={"currencyCode": "USD"},
+    ),
+}
+
+
+def types_where(applies):
+    return [type for type, importer in IMPORTERS.items() if type in SAMPLES and applies(importer)]

@@ -52,6 +52,8 @@ class Importer:
     # Made-up rows for the template. They import once the examples that they refer to have.
     examples: Sequence[Values]
 
+    # A lock that others take before they change these records. Writing takes it before it locks any row.
+    lock: Callable[[Connection, UUID], Awaitable[object]] | None = None
     # Sees every row before it is compared with its record, to settle spellings and derive values.
     resolve: Rule | None = None
     # See the rows that would be created or updated.

@@ -3,6 +3,7 @@
 from app.core.errors import Fault
 from app.core.i18n import N_
 from app.importers.declaration import Importer, Use
+from app.importers.license_sn import LICENSE_SNS
 from app.importers.location import LOCATIONS
 from app.importers.model import MODELS
 from app.importers.party import CUSTOMERS, SUPPLIERS
@@ -23,6 +24,7 @@ IMPORTERS: dict[str, Importer] = {
         PURCHASE_ORDERS,
         ROBOT_UNITS,
         SERVICE_TICKETS,
+        LICENSE_SNS,
         WORK_ORDERS,
     )
 }

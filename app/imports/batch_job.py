@@ -55,6 +55,8 @@ class BatchJob:
         """First in the transaction that changes records."""
         self.actor.require(self.importer.permission)
         await organizations.lock_organization(self.db, self.batch.organization_id)
+        if self.importer.lock:
+            await self.importer.lock(self.db, self.batch.organization_id)
         await batches.plan_afresh(self.db)
 
     async def check(self, rows: list[Row], mode: Mode, *, writing: bool) -> Changes:

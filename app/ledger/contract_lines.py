@@ -1,6 +1,6 @@
 """A contract's lines, each with what was contracted, delivered and issued."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 from msgspec import UNSET, Meta, UnsetType
@@ -68,6 +68,14 @@ async def get(runtime: Runtime, actor: Actor, contract_id: int, line_id: int) ->
         return await _line(book, await _contract(book, contract_id), line_id)
 
 
+async def by_id(runtime: Runtime, actor: Actor, ids: Iterable[int | None]) -> dict[int, ContractLine]:
+    async with reading(runtime, actor) as book:
+        return {
+            line.id: _with_warnings(line)
+            for line in await book.many(contracts.get_lines, [*filter(None, ids)])
+        }
+
+
 async def create(runtime: Runtime, actor: Actor, contract_id: int, new: NewContractLine) -> ContractLine:
     async with changing(runtime, actor) as book:
         [line] = await add_lines(book, await _open_contract(book, contract_id), {"": new})
@@ -113,10 +121,10 @@ async def add_lines(book: Book, contract: Contract, new: Mapping[str, NewContrac
 
 async def lines_of(book: Book, contract_id: int) -> list[ContractLine]:
     lines = await book.many(contracts.get_lines, await contracts.line_ids(book.db, contract_id))
-    return [with_warnings(line) for line in lines]
+    return [_with_warnings(line) for line in lines]
 
 
-def with_warnings(line: ContractLine) -> ContractLine:
+def _with_warnings(line: ContractLine) -> ContractLine:
     counts = {"contracted": line.contracted, "delivered": line.delivered, "issued": line.issued}
     checks = ((OVER_DELIVERED, line.delivered), (OVER_ISSUED, line.issued))
     return replace(
@@ -140,7 +148,7 @@ async def _line(book: Book, contract: Contract, line_id: int) -> ContractLine:
     line = await book.one(contracts.get_lines, line_id, missing)
     if line.contract_id != contract.id:
         raise missing
-    return with_warnings(line)
+    return _with_warnings(line)
 
 
 def _context(line: ContractLine) -> dict[str, int]:

@@ -60,6 +60,12 @@ async def get(runtime: Runtime, actor: Actor, contract_id: int) -> ContractDetai
         return await _detail(book, contract_id)
 
 
+async def heading(runtime: Runtime, actor: Actor, contract_id: int) -> Contract:
+    """Without its lines, which take counting."""
+    async with reading(runtime, actor) as book:
+        return await book.one(contracts.get_contracts, contract_id)
+
+
 async def create(runtime: Runtime, actor: Actor, new: NewContract) -> ContractDetail:
     async with changing(runtime, actor) as book:
         number = values.code(new.contract_no, "contractNo")

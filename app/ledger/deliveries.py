@@ -1,6 +1,8 @@
 """Delivery batches: PENDING, then DELIVERED or CANCELLED for good."""
 
+from collections.abc import Mapping
 from datetime import date
+from decimal import Decimal
 from typing import Annotated
 
 from msgspec import UNSET, Meta, UnsetType
@@ -17,6 +19,7 @@ from app.ledger.delivery_lines import NewDeliveryLine, add_lines, check_bindings
 from app.ledger.trail import DELIVERY
 from app.ledger.values import MAX_LINES, Code, Name, Paging, Remark, Request, echoing, given
 from db.queries import contracts, deliveries, projects
+from db.queries.contracts import ContractLine
 from db.queries.deliveries import Delivery, DeliveryLine, DeliveryStatus
 
 
@@ -113,6 +116,16 @@ async def move(runtime: Runtime, actor: Actor, batch_id: int, target: DeliverySt
             raise states.DELIVERY.refusal(before.status, target)
         await audit.record(book.db, actor, DELIVERY.moved(batch_id, before.status, target))
         return await _detail(book, batch_id)
+
+
+def excesses(batch: DeliveryDetail, agreed: Mapping[int, ContractLine]) -> list[tuple[ContractLine, Decimal]]:
+    """The contract lines that are delivered beyond their quantity once this batch is, and their totals."""
+    totals = {line.id: Decimal(str(line.delivered)) for line in agreed.values()}
+    for line in batch.lines:
+        if line.contract_line_id and batch.status == "PENDING":
+            totals[line.contract_line_id] += Decimal(str(line.quantity))
+    over = [(line, totals[line.id]) for line in agreed.values() if float(totals[line.id]) > line.contracted]
+    return [] if batch.status == "CANCELLED" else over
 
 
 async def _check_change(book: Book, before: DeliveryDetail, after: DeliveryDetail) -> None:

@@ -41,6 +41,13 @@ class Contract(Row):
     next_statuses: Sequence[ContractStatus] = ()
 
 
+class NamedContract(Row):
+    contract_no: str
+    project_code: str
+    # By line number, written as a cell's value is.
+    line_ids: dict[str, int]
+
+
 @query
 async def add_contract(db: Connection, organization_id: UUID, contract_no: str, project_id: int) -> int: ...
 @query
@@ -71,3 +78,9 @@ async def update_line(
 async def line_ids(db: Connection, contract_id: int) -> list[int]: ...
 @query
 async def get_lines(db: Connection, organization_id: UUID, ids: Sequence[int]) -> list[ContractLine]: ...
+@query
+async def contracts_by_number(
+    db: Connection, organization_id: UUID, folded: list[str]
+) -> list[NamedContract]: ...
+@query
+async def contract_numbers(db: Connection, organization_id: UUID) -> list[str]: ...

@@ -4,6 +4,7 @@ from uuid import UUID
 
 from db.pool import Connection
 from db.queries.ledger import Found
+from db.queries.records import Referrer
 from db.query import Row, query
 
 
@@ -17,6 +18,11 @@ class Project(Row):
     has_delivery: bool
     created_at: datetime
     updated_at: datetime
+
+
+class NamedProject(Row):
+    id: int
+    code: str
 
 
 @query
@@ -33,3 +39,11 @@ async def find_projects(
 async def get_projects(db: Connection, organization_id: UUID, ids: Sequence[int]) -> list[Project]: ...
 @query
 async def hold_customer(db: Connection, organization_id: UUID, code: str) -> int | None: ...
+@query
+async def projects_by_code(
+    db: Connection, organization_id: UUID, folded: list[str]
+) -> list[NamedProject]: ...
+@query
+async def project_codes(db: Connection, organization_id: UUID) -> list[str]: ...
+@query
+async def projects_of_customers(db: Connection, ids: list[int]) -> list[Referrer]: ...

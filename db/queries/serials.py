@@ -5,6 +5,7 @@ from uuid import UUID
 
 from db.pool import Connection
 from db.queries.ledger import Found, Notice
+from db.queries.records import Referrer
 from db.query import Row, query
 
 SerialStatus = Literal["REGISTERED", "ISSUED", "ACTIVATED", "SUSPENDED", "REVOKED"]
@@ -58,3 +59,5 @@ async def find_serials(
 ) -> Found: ...
 @query
 async def get_serials(db: Connection, organization_id: UUID, ids: Sequence[int]) -> list[Serial]: ...
+@query
+async def moved_since_edited(db: Connection, ids: list[int]) -> list[Referrer]: ...

@@ -62,3 +62,13 @@ FROM contract_lines line
 JOIN contracts contract ON contract.id = line.contract_id
 WHERE line.id = ANY($ids) AND contract.organization_id = $organization_id
 ORDER BY line.line_no;
+
+-- name: contracts_by_number
+SELECT contract_no, (SELECT code FROM projects WHERE id = project_id) AS project_code,
+    (SELECT coalesce(json_object_agg(line_no, id ORDER BY line_no), '{}') FROM contract_lines
+        WHERE contract_id = contract.id) AS line_ids
+FROM contracts contract
+WHERE organization_id = $organization_id AND fold(contract_no) IN (SELECT unnest($folded::text[]));
+
+-- name: contract_numbers
+SELECT contract_no FROM contracts WHERE organization_id = $organization_id;

@@ -34,3 +34,13 @@ ORDER BY position;
 SELECT id FROM customers
 WHERE organization_id = $organization_id AND fold(code) = fold($code) AND deleted_at IS NULL
 FOR SHARE;
+
+-- name: projects_by_code
+SELECT id, code FROM projects
+WHERE organization_id = $organization_id AND fold(code) IN (SELECT unnest($folded::text[]));
+
+-- name: project_codes
+SELECT code FROM projects WHERE organization_id = $organization_id;
+
+-- name: projects_of_customers
+SELECT customer_id AS target_id, code AS label FROM projects WHERE customer_id = ANY($ids);

@@ -41,3 +41,12 @@ LEFT JOIN contract_lines line ON line.id = serial.contract_line_id
 LEFT JOIN contracts contract ON contract.id = line.contract_id
 WHERE serial.organization_id = $organization_id AND serial.id = ANY($ids)
 ORDER BY serial.id DESC;
+
+-- name: moved_since_edited
+-- Undoing an edit of these would change what was issued, activated or revoked on the strength of it.
+SELECT id AS target_id, status AS label FROM license_sns serial
+WHERE id = ANY($ids) AND status <> 'REGISTERED' AND 'LICENSE_SN_STATUS_CHANGED' = (
+    SELECT action FROM audit_events
+    WHERE organization_id = serial.organization_id AND entity_type = 'LICENSE_SN' AND entity_id = serial.id::text
+    ORDER BY id DESC LIMIT 1
+);

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from app.importers.registry import IMPORTERS
 from tests.support.importing import import_examples
+from tests.support.ledger import Ledger
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,17 @@ def order_line(number):
     }
 
 
+def serial(number):
+    bound = {"projectCode": "PRJ-EXAMPLE-001", "contractNo": "CT-EXAMPLE-001", "contractLineNo": "1"}
+    return {"snCode": f"SN-{number:05}", **bound, "activationRemark": f"Key {number}"}
+
+
+def example_contract(org):
+    ledger = Ledger(org)
+    ledger.configure(orphanSerials="warn")
+    ledger.contract_line(ledger.project(code="PRJ-EXAMPLE-001"), contractNo="CT-EXAMPLE-001")
+
+
 SAME_NAME, RENAMED = {"name": "Name 100"}, {"name": "Renamed"}
 
 SAMPLES = {
@@ -80,6 +92,14 @@ SAMPLES = {
         "purchase_order_lines",
         examples_of("master-model", "master-sku", "master-supplier"),
         broken={"currencyCode": "USD"},
+    ),
+    "license-sn": Sample(
+        serial,
+        dict.fromkeys(("projectCode", "contractNo", "contractLineNo")),
+        {"activationRemark": "Activated on site"},
+        "license_sns",
+        example_contract,
+        broken={"contractLineNo": None},
     ),
 }
 

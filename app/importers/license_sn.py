@@ -1,0 +1,194 @@
+"""Licence serials. The ledger's own code checks their bindings, and writes them with their audit rows."""
+
+import asyncio
+from dataclasses import replace
+from typing import NamedTuple, cast
+from uuid import UUID
+
+from app.core.actor import Actor
+from app.core.errors import Refusal
+from app.core.i18n import N_
+from app.core.permissions import Permission
+from app.fields import Code, Text, WholeNumber
+from app.importers.changes import Changes, Row
+from app.importers.declaration import Importer, Use, business_rule
+from app.importers.serial_directory import (
+    BINDING_COLUMNS,
+    CONTRACT,
+    LINE,
+    PROJECT,
+    Directory,
+    check_codes,
+    settle_codes,
+)
+from app.ledger import binding, serial_writing
+from app.ledger.binding import SerialRules
+from app.ledger.book import Book
+from app.ledger.values import REMARK_LENGTH, SERIAL_LENGTH
+from db.pool import Connection
+from db.queries import ledger, projects, serials
+from db.queries.serials import SerialValues
+
+# The ledger's refusals as a row's issues: the same words, at the column that they are about.
+AS_ISSUES = {
+    (fault.code, fault.reason): (business_rule(reason, fault.message), column)
+    for fault, reason, column in (
+        (binding.OTHER_PROJECT, "contract-of-other-project", CONTRACT),
+        (binding.NOT_ACTIVE, "contract-not-active", CONTRACT),
+        (binding.ORPHAN_REFUSED, "orphan-serial", PROJECT),
+        (binding.REVOKED, "serial-revoked", "snCode"),
+        (binding.LINE_GATE, "delivery-gate-line", LINE),
+        (binding.PROJECT_GATE, "delivery-gate-project", PROJECT),
+        (binding.ORPHAN_GATE, "delivery-gate-orphan", PROJECT),
+    )
+}
+ORPHAN = business_rule("orphan-serial-allowed", binding.ORPHAN_WARNING.message)
+
+
+class Wanted(NamedTuple):
+    row: Row
+    before: SerialValues
+    project_id: int | None
+    line_id: int | None
+
+    def after(self, rules: SerialRules) -> SerialValues:
+        remark = cast(str | None, self.row.values["activationRemark"])
+        return rules.revise(self.before, self.project_id, self.line_id, remark)
+
+
+async def check_bindings(changes: Changes) -> None:
+    named = [row for row in changes.rows if not (row.issues and any(map(row.is_faulty, BINDING_COLUMNS)))]
+    await asyncio.to_thread(_apply_rules, *await _load(replace(changes, rows=named)))
+
+
+def _apply_rules(rules: SerialRules, wanted: list[Wanted]) -> None:
+    bound = []
+    for each in wanted:
+        try:
+            bound.append((each, after := each.after(rules)))
+            rules.release(each.before, after)
+        except Refusal as refusal:
+            _refuse(each.row, refusal)
+    for each, after in bound:
+        try:
+            rules.admit(each.before, after)
+        except Refusal as refusal:
+            _refuse(each.row, refusal)
+        if after.project_id is None:
+            each.row.warn(ORPHAN, PROJECT)
+
+
+def _refuse(row: Row, refusal: Refusal) -> None:
+    fault, column = AS_ISSUES[refusal.code, refusal.params.get("reason")]
+    row.refuse(
+        fault,
+        column,
+        **{name: value for name, value in refusal.params.items() if name not in ("field", "reason")},
+    )
+
+
+async def insert_serials(changes: Changes) -> list[int]:
+    rules, wanted = await _load(changes)
+    return await serial_writing.add(_book(changes), [each.after(rules) for each in wanted], _context(changes))
+
+
+async def update_serials(changes: Changes) -> None:
+    rules, wanted = await _load(changes)
+    await serial_writing.update(
+        _book(changes), [(each.before, each.after(rules)) for each in wanted], _context(changes)
+    )
+
+
+async def revoke_serials(db: Connection, actor: Actor, ids: list[int]) -> None:
+    book = Book(db, actor)
+    await serial_writing.move(
+        book, await book.many(serials.get_serials, ids), "REVOKED", {"importUndone": True}
+    )
+
+
+async def _load(changes: Changes) -> tuple[SerialRules, list[Wanted]]:
+    book, directory = _book(changes), await Directory.load(changes)
+    ids = [row.stored["id"] for row in changes.rows if row.stored]
+    stored = {serial.id: serial for serial in await book.many(serials.get_serials, ids)}
+    wanted = [
+        Wanted(
+            row,
+            stored[row.stored["id"]] if row.stored else SerialValues(sn_code=str(row.values["snCode"])),
+            *directory.ids(row),
+        )
+        for row in changes.rows
+    ]
+    rules = await SerialRules.load(
+        book, (each.project_id for each in wanted), (each.line_id for each in wanted)
+    )
+    return rules, wanted
+
+
+def _book(changes: Changes) -> Book:
+    return Book(changes.db, changes.actor)
+
+
+def _context(changes: Changes) -> dict[str, UUID]:
+    return {"importBatchId": changes.batch_id}
+
+
+LICENSE_SNS = Importer(
+    type="license-sn",
+    title=N_("Licence serials"),
+    permission=Permission.IMPORT_LICENSE_SN,
+    fields=(
+        Code(
+            "snCode",
+            N_("Serial"),
+            required=True,
+            max_length=SERIAL_LENGTH,
+            aliases=(
+                "SN",
+                "Serial number",
+                "Serial no",
+                "Licence serial",
+                "License serial",
+                "序列号",
+                "SN 编码",
+            ),
+        ),
+        Code(
+            PROJECT,
+            N_("Project code"),
+            description=N_("May be left blank beside a contract, which brings its project."),
+            aliases=("Project", "项目", "项目编号", "项目代码"),
+        ),
+        Code(CONTRACT, N_("Contract number"), aliases=("Contract", "合同", "合同编号")),
+        WholeNumber(
+            LINE,
+            N_("Contract line"),
+            minimum=1,
+            description=N_("The line's number in the contract."),
+            aliases=("Contract line number", "Line", "Line no", "合同行号", "行号"),
+        ),
+        Text(
+            "activationRemark",
+            N_("Activation remark"),
+            max_length=REMARK_LENGTH,
+            aliases=("Remark", "Remarks", "备注"),
+        ),
+    ),
+    key=("snCode",),
+    view="license_sn_records",
+    examples=(
+        {"snCode": "SN-EXAMPLE-0001", PROJECT: "PRJ-EXAMPLE-001", CONTRACT: "CT-EXAMPLE-001", LINE: "1"},
+        {"snCode": "SN-EXAMPLE-0002", PROJECT: "PRJ-EXAMPLE-001", "activationRemark": "Made-up example"},
+    ),
+    lock=ledger.lock_ledger,
+    resolve=settle_codes,
+    rules=(check_codes, check_bindings),
+    insert=insert_serials,
+    update=update_serials,
+    delete=None,
+    revoke=revoke_serials,
+    has_moved_on=lambda record: record["status"] != "REGISTERED",
+    uses=(
+        Use("master-customer", N_("Projects"), projects.projects_of_customers),
+        Use("license-sn", N_("Status"), serials.moved_since_edited, freezes_values=True),
+    ),
+)

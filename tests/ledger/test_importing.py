@@ -1,0 +1,140 @@
+"""Serials from a spreadsheet pass the same rules, and leave the same trail."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.support.importing import data, delete, export, import_rows, preview, records, refusal
+
+TYPE = "license-sn"
+RULE, UNKNOWN = "IMPORT_BUSINESS_RULE_VIOLATION", "IMPORT_FK_NOT_FOUND"
+
+
+def on(line, code):
+    return {"snCode": code, "contractNo": line["contractNo"], "contractLineNo": line["lineNo"]}
+
+
+def reasons(batch):
+    return [(issue["rowNo"], issue["params"]["reason"]) for issue in batch.issues]
+
+
+def test_300_serials_take_one_import_and_one_request_for_each_move(org, ledger):
+    line = ledger.contract_line(quantity=300)
+    ledger.configure(deliveryGate=True)
+    ledger.deliver(line, 300)
+    batch = import_rows(ledger.client, TYPE, [on(line, f"SN-{number:03}") for number in range(300)])
+    ids = ledger.ids("/license-sns", projectId=line["projectId"], size=1000)
+    for status in ("ISSUED", "ACTIVATED"):
+        assert ledger.do("PATCH", "/license-sns", ids=ids, status=status)["total"] == 300
+    assert (ledger.recount(line)["issued"], len(org.audit("LICENSE_SN_STATUS_CHANGED"))) == (300, 600)
+
+    imported, typed = (ledger.trail("LICENSE_SN", each)[0] for each in ({"id": ids[0]}, ledger.serial(line)))
+    assert imported["newValue"] == typed["newValue"] | {"snCode": "SN-299"}
+    assert (imported["action"], imported["actorName"]) == (typed["action"], typed["actorName"])
+    assert imported["context"] == {"importBatchId": batch.id}
+
+
+def test_every_binding_rule_marks_its_cell(ledger):
+    project = ledger.project(code="Harbour-1")
+    line, closed = ledger.contract_line(project, contractNo="Deal-1"), ledger.contract_line()
+    ledger.move("contracts", closed["contractId"], "CLOSED")
+    ledger.serial(line, "REVOKED", snCode="Taken")
+    batch = preview(
+        ledger.client,
+        TYPE,
+        [
+            {"snCode": "A", "projectCode": "HARBOUR-1", "contractNo": "deal-1", "contractLineNo": 1},
+            {"snCode": "B", "projectCode": "Harbor-1"},
+            on(line, "C") | {"contractNo": "Deal-11"},
+            on(line, "D") | {"contractLineNo": 2},
+            on(line, "E") | {"contractLineNo": None},
+            {"snCode": "F", "projectCode": "Harbour-1", "contractLineNo": 1},
+            on(line, "G") | {"projectCode": ledger.project()["code"]},
+            on(closed, "H"),
+            {"snCode": "I"},
+            on(line, "TAKEN"),
+            on(line, "J") | {"contractLineNo": "first"},
+        ],
+    )
+    assert sorted(batch.errors) == [
+        (3, "projectCode", UNKNOWN),
+        (4, "contractNo", UNKNOWN),
+        (5, "contractLineNo", UNKNOWN),
+        (6, "contractLineNo", RULE),
+        (7, "contractNo", RULE),
+        (8, "contractNo", RULE),
+        (9, "contractNo", RULE),
+        (10, "projectCode", RULE),
+        (11, "snCode", "IMPORT_DUPLICATE_KEY"),
+        (12, "contractLineNo", "IMPORT_TYPE_MISMATCH"),
+    ]
+    assert [issue["params"]["suggestions"] for issue in batch.issues[:2]] == [["Harbour-1"], ["Deal-1"]]
+    assert batch.payloads[0].items() >= {"projectCode": "Harbour-1", "contractNo": "Deal-1"}.items()
+
+
+def test_an_orphan_is_a_warning_where_it_is_allowed(ledger):
+    ledger.configure(orphanSerials="warn")
+    assert reasons(import_rows(ledger.client, TYPE, [{"snCode": "BARE"}])) == [(2, "orphan-serial-allowed")]
+    assert ledger.get("/license-sns", orphan="true")["total"] == 1
+
+
+def test_an_update_passes_the_gate_and_leaves_revoked_serials_alone(ledger, line):
+    other = ledger.contract_line({"id": line["projectId"]})
+    for each in (line, other):
+        ledger.deliver(each, 1)
+    ledger.configure(deliveryGate=True)
+    first, _ = ledger.serial(line, "ISSUED", snCode="A"), ledger.serial(other, "ISSUED", snCode="B")
+    ledger.serial(line, "REVOKED", snCode="C")
+    refused = preview(ledger.client, TYPE, [on(other, "A"), on(other, "C")], mode="update")
+    assert reasons(refused) == [(2, "delivery-gate-line"), (3, "serial-revoked")]
+
+    import_rows(ledger.client, TYPE, [on(other, "a"), on(line, "B"), on(line, "C")], mode="update")
+    assert ledger.trail("LICENSE_SN", first)[-1]["newValue"]["contractNo"] == other["contractNo"]
+    again = preview(ledger.client, TYPE, export(ledger.client, TYPE).content, mode="update")
+    assert {entry["action"] for entry in again.entries} == {"UNCHANGED"}
+
+
+def test_confirm_waits_for_a_change_of_the_ledger_and_then_sees_it(site, ledger, line):
+    serial = ledger.serial(projectId=line["projectId"])
+    batch = preview(ledger.client, TYPE, [on(line, "NEW"), on(line, serial["snCode"])], mode="update")
+    # Like any change of the ledger, this locks the organisation and only then, later, a serial.
+    with ThreadPoolExecutor() as threads, site.holding("LOCK license_sns IN SHARE MODE"):
+        moved = threads.submit(ledger.move, "license-sns", serial["id"], "REVOKED")
+        site.wait_for_blocked()
+        confirmed = threads.submit(batch.confirm)
+        site.wait_for_blocked(2)
+    assert moved.result()["status"] == "REVOKED"
+    assert refusal(confirmed.result())["code"] == "IMPORT_REFS_CHANGED_RETRY"
+    assert ledger.ids("/license-sns") == [serial["id"]]
+    assert "40P01" not in site.log
+
+
+def test_undo_revokes_new_serials_and_restores_changed_ones(ledger, line):
+    old = ledger.serial(status="ISSUED", projectId=line["projectId"])
+    batch = import_rows(ledger.client, TYPE, [on(line, "NEW"), on(line, old["snCode"])], mode="update")
+    assert data(batch.undo())["status"] == "UNDONE"
+    new, restored = ledger.get("/license-sns")["items"]
+    assert (new["status"], restored["status"], restored["contractLineId"]) == ("REVOKED", "ISSUED", None)
+    assert ledger.trail("LICENSE_SN", new)[-1]["newValue"] == {"status": "REVOKED"}
+    assert delete(ledger.org.admin, TYPE, new).is_client_error
+
+
+def test_undo_is_refused_once_a_serial_has_changed(ledger, line):
+    ledger.serial(projectId=line["projectId"], snCode="OLD")
+    for code, method, route, body in [
+        ("MOVED", "PATCH", "/status", {"status": "ISSUED"}),
+        ("OLD", "PATCH", "/status", {"status": "ISSUED"}),
+        ("EDITED", "PUT", "", {"activationRemark": "Since"}),
+    ]:
+        batch = import_rows(ledger.client, TYPE, [on(line, code), on(line, f"WITH-{code}")], mode="update")
+        ledger.do(method, f"/license-sns/{ledger.ids('/license-sns', snCode=code)[0]}{route}", **body)
+        assert refusal(batch.undo())["details"]["records"] == [code]
+    assert ledger.ids("/license-sns", status="REVOKED") == []
+
+
+def test_a_customer_with_a_project_stays(org, ledger):
+    batch = import_rows(org.admin, "master-customer", [{"code": "ACME", "name": "Acme"}])
+    project = ledger.project(customerCode="acme")
+    [customer] = records(org.admin, "master-customer")
+    assert refusal(delete(org.admin, "master-customer", customer), 409)["details"]["referrers"] == [
+        project["code"]
+    ]
+    assert refusal(batch.undo())["code"] == "IMPORT_UNDO_REFUSED"

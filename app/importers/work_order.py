@@ -4,6 +4,7 @@ from datetime import datetime
 from decimal import Decimal
 from uuid import UUID
 
+from app.core.errors import Fault
 from app.core.i18n import N_
 from app.core.permissions import Permission
 from app.fields import Value, fold
@@ -17,23 +18,31 @@ from db.queries import receipts, sap_orders, schedules
 from db.queries.organizations import get_organization
 from db.queries.receipts import Reported
 
+SAME_NUMBER = Fault(
+    "IMPORT_DUPLICATE_KEY",
+    N_("{value} counts as the same work order as {other} in this version. Write it the same way."),
+    reason="same-work-order",
+)
 POSTED_OTHERWISE = business_rule("posted-with-other-values", selection.DIFFERS.message)
 
 
-def settle_spellings(changes: Changes) -> None:
-    """Numbers that would share a key in SAP get one spelling, and so count as the same record."""
-    versions = {key: records[0]["versionNo"] for key, records in changes.stored.items() if records}
-    numbers = {
-        (key, normal_number(record["workOrderNo"])): record["workOrderNo"]
-        for key, records in changes.stored.items()
+def spell_as_sap(changes: Changes) -> None:
+    for row in changes.rows:
+        rules.spell_as_sap(row.values)
+
+
+def refuse_shared_keys(changes: Changes) -> None:
+    first = {
+        (version, normal_number(record["workOrderNo"])): record["workOrderNo"]
+        for version, records in changes.stored.items()
         for record in records
     }
     for row in changes.rows:
-        rules.spell_as_sap(row.values)
         version, number = row.values["versionNo"], row.values["workOrderNo"]
         if isinstance(version, str) and isinstance(number, str):
-            row.values["versionNo"] = versions.setdefault(fold(version), version)
-            row.values["workOrderNo"] = numbers.setdefault((fold(version), normal_number(number)), number)
+            other = first.setdefault((fold(version), normal_number(number)), number)
+            if fold(other) != fold(number):
+                row.refuse(SAME_NUMBER, "workOrderNo", value=number, other=other)
 
 
 async def check_against_orders(changes: Changes) -> None:
@@ -98,8 +107,8 @@ WORK_ORDERS = Importer(
         | {"workOrderNo": "WO-EXAMPLE-002", "operation": "0020", "equipment": "RIG-2"}
         | {"start": "2026-03-04T13:00:00Z", "end": "2026-03-04T15:30:00Z"},
     ),
-    resolve=settle_spellings,
-    rules=(check_against_orders, warn_of_postings),
+    resolve=spell_as_sap,
+    rules=(refuse_shared_keys, check_against_orders, warn_of_postings),
     insert=insert_work_orders,
     update=lambda changes: schedules.update_work_orders(changes.db, changes.values),
     delete=soft_deletion("work_orders"),

@@ -31,7 +31,8 @@ def test_codes_are_unique_whatever_their_case_or_width(ledger):
 
 
 def test_a_project_names_a_live_customer(org, ledger):
-    add = "INSERT INTO customers (organization_id, code, name, deleted_at) VALUES ($1, 'Acme', 'A', NULL), ($1, 'Gone', 'G', now())"
+    add = """INSERT INTO customers (organization_id, code, name, deleted_at)
+        VALUES ($1, 'Acme', 'A', NULL), ($1, 'Gone', 'G', now())"""
     org.site.sql(add, org.id)
     project = ledger.project(customerCode="ACME")
     assert (project["customerCode"], project["customerName"]) == ("Acme", "A")

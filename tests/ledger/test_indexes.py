@@ -24,7 +24,8 @@ FILL = """
             (ARRAY['REGISTERED', 'ISSUED', 'ACTIVATED', 'ACTIVATED'])[n % 4 + 1]
         FROM organizations, generate_series(1, 100000) n, nullif(n / 500, 0) bound;
     INSERT INTO audit_events (organization_id, actor_name, action, entity_type, entity_id, context)
-        SELECT id, '', '', (ARRAY['LICENSE_SN', 'DELIVERY_LINE'])[n % 2 + 1], n, jsonb_build_object('batchId', n)
+        SELECT id, '', '', (ARRAY['LICENSE_SN', 'DELIVERY_LINE'])[n % 2 + 1], n,
+            jsonb_build_object('batchId', n)
         FROM organizations, generate_series(1, 10000) n;
 """
 FILTERS = {"project_id": 7, "contract_line_id": 7, "status": "ISSUED", "sn_code": "sn-0036", "orphan": True}

@@ -14,8 +14,13 @@ def test_a_batchs_trail_holds_its_lines_events(ledger, line):
 
     events = ledger.trail("DELIVERY_BATCH", batch)
     assert [event["action"].removeprefix("DELIVERY_") for event in events] == [
-        "BATCH_CREATED", "LINE_ADDED", "LINE_UPDATED", "LINE_DELETED", "BATCH_UPDATED", "BATCH_STATUS_CHANGED",
-    ]  # fmt: skip
+        "BATCH_CREATED",
+        "LINE_ADDED",
+        "LINE_UPDATED",
+        "LINE_DELETED",
+        "BATCH_UPDATED",
+        "BATCH_STATUS_CHANGED",
+    ]
     assert (events[2]["oldValue"], events[2]["newValue"]) == ({"quantity": 2}, {"quantity": 2.5})
     assert (events[3]["oldValue"]["description"], events[3]["context"]["batchId"]) == ("Nodes", batch["id"])
     assert events[4]["oldValue"] == {"plannedDeliveryDate": None}

@@ -7,13 +7,12 @@ from typing import Annotated
 from uuid import UUID
 
 from msgspec import Meta
-from starlette.responses import Response
 
 from app.core.paging import Page
 from app.core.permissions import Permission
 from app.http.call import Call
-from app.http.downloads import WorkbookResponse
-from app.http.routing import Accepted, Router
+from app.http.downloads import NotModified, WorkbookResponse
+from app.http.routing import Accepted, Header, Router
 from app.http.uploads import Upload
 from app.importers.registry import importer_for
 from app.imports import batches, requests
@@ -57,6 +56,16 @@ class Confirmation(Row, forbid_unknown_fields=True):
 
 
 Answer = Outcome | Accepted[Started]
+Waiting = Annotated[
+    Call, Header("Prefer", f"`wait=SECONDS`, up to {LONGEST_WAIT}: answer when the work ends.")
+]
+Uploading = Annotated[Waiting, Header("Idempotency-Key", "The same key gives the same batch again.")]
+Revalidating = Annotated[Call, Header("If-None-Match", "The `ETag` of the copy that you have.")]
+Template = Annotated[
+    WorkbookResponse,
+    Header("ETag", "Differs for each version of the template, and each language."),
+    Header("X-Template-Schema-Hash", "Changes whenever the type's fields do."),
+]
 
 
 @router.get("/batches", Permission.READ)
@@ -86,13 +95,13 @@ async def get_error_report(call: Call, id: str) -> WorkbookResponse:
 
 
 @router.post("/batches/{id}/revise", Permission.READ)
-async def revise_batch(call: Call, id: str, body: Revision) -> Answer:
+async def revise_batch(call: Waiting, id: str, body: Revision) -> Answer:
     """Make a new batch from this one, with corrections."""
     return await _answer(call, await requests.revise(call.runtime, call.actor, _batch_id(id), body))
 
 
 @router.post("/batches/{id}/confirm", Permission.READ)
-async def confirm_batch(call: Call, id: str, body: Confirmation) -> Answer:
+async def confirm_batch(call: Waiting, id: str, body: Confirmation) -> Answer:
     """Write all of a batch's rows, or none."""
     return await _answer(
         call, await requests.confirm(call.runtime, call.actor, _batch_id(id), body.file_hash)
@@ -100,13 +109,13 @@ async def confirm_batch(call: Call, id: str, body: Confirmation) -> Answer:
 
 
 @router.post("/batches/{id}/undo", Permission.READ)
-async def undo_batch(call: Call, id: str) -> Answer:
+async def undo_batch(call: Waiting, id: str) -> Answer:
     """Remove what a batch created and restore what it changed, all or nothing."""
     return await _answer(call, await requests.undo(call.runtime, call.actor, _batch_id(id)))
 
 
 @router.post("/batches/{id}/admin-revise", Permission.ALL_BATCHES)
-async def admin_revise_batch(call: Call, id: str, body: Revision) -> Answer:
+async def admin_revise_batch(call: Waiting, id: str, body: Revision) -> Answer:
     """Revise another user's batch, which stays theirs. Audited."""
     return await _answer(
         call, await requests.revise(call.runtime, call.actor, _batch_id(id), body, as_admin=True)
@@ -114,20 +123,20 @@ async def admin_revise_batch(call: Call, id: str, body: Revision) -> Answer:
 
 
 @router.post("/batches/{id}/admin-confirm", Permission.ALL_BATCHES)
-async def admin_confirm_batch(call: Call, id: str, body: Confirmation) -> Answer:
+async def admin_confirm_batch(call: Waiting, id: str, body: Confirmation) -> Answer:
     """Confirm another user's batch. Audited."""
     batch = await requests.confirm(call.runtime, call.actor, _batch_id(id), body.file_hash, as_admin=True)
     return await _answer(call, batch)
 
 
 @router.post("/batches/{id}/admin-undo", Permission.ALL_BATCHES)
-async def admin_undo_batch(call: Call, id: str) -> Answer:
+async def admin_undo_batch(call: Waiting, id: str) -> Answer:
     """Undo another user's batch. Audited."""
     return await _answer(call, await requests.undo(call.runtime, call.actor, _batch_id(id), as_admin=True))
 
 
 @router.get("/{type}/template", Permission.IMPORT)
-async def get_template(call: Call, type: str) -> WorkbookResponse | Response:
+async def get_template(call: Revalidating, type: str) -> Template | NotModified:
     """Download a type's template, in the language of `Accept-Language`."""
     importer = importer_for(type)
     content = await download_template(call.runtime, call.actor, importer, call.locale)
@@ -140,12 +149,12 @@ async def get_template(call: Call, type: str) -> WorkbookResponse | Response:
         "Vary": "Accept-Language, Authorization, Cookie",
     }
     if tag in call.request.headers.get("if-none-match", ""):
-        return Response(status_code=304, headers=headers)
+        return NotModified(headers)
     return WorkbookResponse(content, template_name(importer), headers)
 
 
 @router.post("/{type}/preview", Permission.IMPORT)
-async def preview_file(call: Call, type: str, upload: Upload, form: Options) -> Answer:
+async def preview_file(call: Uploading, type: str, upload: Upload, form: Options) -> Answer:
     """Upload a file and check it. Nothing is written until its batch is confirmed."""
     key = call.request.headers.get("idempotency-key")
     # Hashed, so that a key of any length fits its index.

@@ -11,3 +11,10 @@ class WorkbookResponse(Response):
         super().__init__(
             content, headers={"Content-Disposition": f'attachment; filename="{file_name}"', **(headers or {})}
         )
+
+
+class NotModified(Response):
+    status_code = 304
+
+    def __init__(self, headers: dict[str, str]) -> None:
+        super().__init__(status_code=self.status_code, headers=headers)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from http import HTTPStatus
 from types import NoneType, UnionType
-from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Union, get_args, get_origin
 
 import msgspec
 from starlette.requests import Request
@@ -15,12 +15,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from app.core.permissions import Role, allows
-from app.http.hints import Download, Header, Upload
 from app.http.responses import Failure, JsonResponse, Success
-from app.http.routing import Accepted, Endpoint, Router
+from app.http.routing import Accepted, Endpoint, Header, Router
 
 Json = dict[str, Any]
-Hint = TypeVar("Hint")
 
 JSON = JsonResponse.media_type
 TEXT = {"type": "string"}
@@ -113,7 +111,7 @@ def _parameters(endpoint: Endpoint, schemas: Schemas) -> Iterator[Json]:
         for field in msgspec.structs.fields(query):
             schema = _field_schema(field, schemas)
             yield {"name": field.encode_name, "in": "query", "required": field.required, "schema": schema}
-    yield from map(_header_parameter, _hints(endpoint.types["call"], Header))
+    yield from map(_header_parameter, _unpack(endpoint.types["call"])[1])
 
 
 def _header_parameter(header: Header) -> Json:
@@ -129,8 +127,8 @@ def _body(endpoint: Endpoint, schemas: Schemas) -> Json | None:
     if body := endpoint.types.get("body"):
         required = any(field.required for field in msgspec.structs.fields(body))
         return {"required": required, "content": {JSON: {"schema": schemas.of(body)}}}
-    for upload in _hints(endpoint.types["call"], Upload):
-        fields = msgspec.structs.fields(upload.options)
+    if "upload" in endpoint.types:
+        fields = msgspec.structs.fields(endpoint.types["form"])
         parts = {"file": TEXT | {"contentMediaType": "application/octet-stream", "format": "binary"}}
         parts |= {field.encode_name: _field_schema(field, schemas) for field in fields}
         schema = {"type": "object", "required": ["file"], "properties": parts}
@@ -143,14 +141,15 @@ def _responses(endpoint: Endpoint, schemas: Schemas) -> Iterator[tuple[str, Json
         return {JSON: {"schema": schemas.of(Success[shape] if endpoint.wrapped else shape)}}
 
     returned = endpoint.types["return"]
-    for shape in get_args(returned) if get_origin(returned) in (Union, UnionType) else [returned]:
-        headers = _hints(shape, Header)
+    for answer in get_args(returned) if get_origin(returned) in (Union, UnionType) else [returned]:
+        shape, headers = _unpack(answer)
         if shape is NoneType:
             yield _response(204, {}, headers)
         elif get_origin(shape) is Accepted:
             yield _response(202, json(get_args(shape)[0]), [LOCATION])
-        elif downloads := _hints(shape, Download):
-            yield _response(endpoint.status, {each.media_type: {} for each in downloads}, headers)
+        elif get_origin(shape) is None and isinstance(shape, type) and issubclass(shape, Response):
+            content: Json = {shape.media_type: {}} if shape.media_type else {}
+            yield _response(getattr(shape, "status_code", endpoint.status), content, headers)
         else:
             yield _response(endpoint.status, json(shape), headers)
 
@@ -164,9 +163,6 @@ def _response(status: int, content: Json, headers: list[Header]) -> tuple[str, J
     return str(status), {name: part for name, part in parts.items() if part}
 
 
-def _hints(shape: Any, kind: type[Hint]) -> list[Hint]:
-    return (
-        [hint for hint in get_args(shape)[1:] if isinstance(hint, kind)]
-        if get_origin(shape) is Annotated
-        else []
-    )
+def _unpack(shape: Any) -> tuple[Any, list[Header]]:
+    plain, *notes = get_args(shape) if get_origin(shape) is Annotated else (shape,)
+    return plain, [note for note in notes if isinstance(note, Header)]

@@ -36,6 +36,14 @@ class Accepted(Generic[Data]):
 
 
 @dataclass(frozen=True)
+class Header:
+    """For the OpenAPI document. It annotates `call` if it is read, and an answer if it is sent."""
+
+    name: str
+    description: str
+
+
+@dataclass(frozen=True)
 class Endpoint:
     method: str
     path: str

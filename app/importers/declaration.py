@@ -51,6 +51,8 @@ class Importer:
     view: str
     # Made-up rows for the template. They import once the examples that they refer to have.
     examples: Sequence[Values]
+    # For the template's notes on the fields that those rows leave blank.
+    more_examples: Values = dataclasses.field(default_factory=dict)
 
     # A lock that others take before they change these records. Writing takes it before it locks any row.
     lock: Callable[[Connection, UUID], Awaitable[object]] | None = None
@@ -88,7 +90,8 @@ class Importer:
     @cached_property
     def schema_hash(self) -> str:
         """Covers everything of this declaration that a template shows or a cell's meaning depends on."""
-        described = [self.type, self.key, self.examples, [_describe(field) for field in self.fields]]
+        examples = [*self.examples, *filter(None, [self.more_examples])]
+        described = [self.type, self.key, examples, [_describe(field) for field in self.fields]]
         return digest(described)[:SCHEMA_HASH_LENGTH]
 
     def masked(self, values: Values) -> Values:

@@ -93,7 +93,7 @@ async def check_order(changes: Changes) -> None:
     ordered: Counter[tuple[int, Value]] = Counter()
     for lines in changes.referenced["poNo"].values():
         for line in lines:
-            ordered[line["orderId"], line["skuCode"]] += line["quantity"]
+            ordered[line["orderId"], line["skuCode"]] += int(line["quantity"])
     if not ordered:
         return
     counts = await _units_that_stay(changes, list({order_id for order_id, _ in ordered}))

@@ -10,6 +10,7 @@ from app.fields import Choice, Code, Reference
 from app.importers import robot_rules as rules
 from app.importers.changes import Changes, Row
 from app.importers.declaration import Importer, Use
+from app.importers.robot_example import WHOLE_LIFE
 from app.robots.events import snapshot_of
 from app.robots.stages import FIRST_STAGE, STAGES
 from db.pool import Connection
@@ -20,7 +21,7 @@ TITLE = N_("Robot units")
 PUBLISHED_ORDER = N_("Published purchase orders")
 
 STAGE_FIELDS = [field for stage in STAGES for field in stage.fields]
-FIELDS = (
+UNIT_FIELDS = (
     Code(
         "ffsn",
         N_("FFSN"),
@@ -45,8 +46,8 @@ FIELDS = (
         description=N_("Blank means SUPPLY_PO_CREATED. Any other stage takes an administrator."),
         aliases=("Current stage", "起始阶段", "当前阶段"),
     ),
-    *STAGE_FIELDS,
 )
+FIELDS = (*UNIT_FIELDS, *STAGE_FIELDS)
 # The field `portCode` is stored as the column `port_id`, and so on.
 ID_COLUMNS = {
     name: name.replace("Code", "_id")
@@ -142,6 +143,7 @@ ROBOT_UNITS = Importer(
         },
         {"ffsn": "FFSN-EXAMPLE-002", "modelCode": "MODEL-EXAMPLE-002", "skuCode": "SKU-EXAMPLE-002"},
     ),
+    more_examples=WHOLE_LIFE,
     rules=(
         rules.check_stage_permission,
         rules.check_stage_fields,

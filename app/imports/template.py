@@ -143,9 +143,8 @@ def _listed(importer: Importer) -> list[Field]:
 
 
 def _example(importer: Importer, field: Field) -> str:
-    return next(
-        (shown(value) for each in importer.examples if (value := each.get(field.name)) is not None), ""
-    )
+    examples = [*importer.examples, importer.more_examples]
+    return next((shown(value) for each in examples if (value := each.get(field.name)) is not None), "")
 
 
 def _explanation(field: Field, locale: Locale) -> str:

@@ -106,7 +106,7 @@ CREATE VIEW service_ticket_records AS
 SELECT id, organization_id, fold(ticket_no) AS lookup_key, ticket_no AS "ticketNo",
     (SELECT ffsn FROM robot_units WHERE id = unit_id) AS "robotFfsn",
     issue_type_code AS "issueTypeCode", severity, opened_at AS "openedAt", closed_at AS "closedAt",
-    customer_feedback AS "customerFeedback", unit_id AS "unitId"
+    customer_feedback AS "customerFeedback"
 FROM service_tickets WHERE deleted_at IS NULL;
 
 CREATE TABLE robot_events (

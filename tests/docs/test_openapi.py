@@ -4,14 +4,14 @@ from typing import Annotated
 
 import msgspec
 import pytest
-from starlette.responses import Response
 
 from app.api.registry import ROUTERS
 from app.core.permissions import Permission
 from app.http import openapi
 from app.http.call import Call
-from app.http.hints import Download, Header, Upload
-from app.http.routing import Accepted, Router
+from app.http.downloads import NotModified, WorkbookResponse
+from app.http.routing import Accepted, Header, Router
+from app.http.uploads import Upload
 from tests.docs.generated import DOCS
 
 
@@ -54,11 +54,11 @@ def test_a_route_is_described_by_its_signature():
 
     @router.post("/{thingNo:path}", Permission.PLAN)
     async def send(
-        call: Annotated[Call, Upload(Options), Header("Prefer", "Waits.")], thing_no: str
+        call: Annotated[Call, Header("Prefer", "Waits.")], thing_no: str, upload: Upload, form: Options
     ) -> Accepted[Started] | Done: ...
 
     @router.get("", Permission.READ)
-    async def fetch(call: Call, query: Options) -> Annotated[Response, Download("text/csv")] | None: ...
+    async def fetch(call: Call, query: Options) -> WorkbookResponse | NotModified | None: ...
 
     document = openapi.document([router])
     sending, fetching = document["paths"]["/things/{thingNo}"]["post"], document["paths"]["/things"]["get"]
@@ -75,5 +75,5 @@ def test_a_route_is_described_by_its_signature():
     assert list(sending["responses"]["202"]["headers"]) == ["Location"]
     assert sending["description"] == "Needs the permission `sap:plan`: Administrator, Planner."
     assert fetching["parameters"][0]["schema"] == row_number
-    assert list(fetching["responses"]) == ["200", "204", "default"]
-    assert list(fetching["responses"]["200"]["content"]) == ["text/csv"]
+    assert list(fetching["responses"]) == ["200", "204", "304", "default"]
+    assert list(fetching["responses"]["200"]["content"]) == [WorkbookResponse.media_type]

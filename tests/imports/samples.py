@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from app.importers.registry import IMPORTERS
-from tests.support.importing import import_examples
+from tests.robots import fleet
+from tests.support.importing import import_examples, import_rows
 from tests.support.ledger import Ledger
 
 
@@ -66,6 +67,25 @@ def example_contract(org):
     ledger.contract_line(ledger.project(code="PRJ-EXAMPLE-001"), contractNo="CT-EXAMPLE-001")
 
 
+def what_units_need(org):
+    """A SKU besides the examples, which the example order would keep from being deleted."""
+    fleet.add_master_data(org)
+    import_examples(org.admin, "purchase-order")
+    import_rows(org.admin, "master-sku", [named(1) | {"modelCode": "MODEL-EXAMPLE-001"}])
+
+
+def what_tickets_need(org):
+    fleet.add_master_data(org)
+    examples = [example | {"poNo": None} for example in IMPORTERS["robot-unit"].examples]
+    import_rows(org.admin, "robot-unit", [*examples, fleet.unit(1)])
+
+
+def service_ticket(number):
+    """Only the hundredth is open, so that opening another is what gives a warning."""
+    closed = None if number == 100 else "2025-05-07T00:00:00Z"
+    return fleet.ticket(number, customerFeedback=f"Call {number}", closedAt=closed)
+
+
 SAME_NAME, RENAMED = {"name": "Name 100"}, {"name": "Renamed"}
 
 SAMPLES = {
@@ -100,6 +120,22 @@ SAMPLES = {
         "license_sns",
         example_contract,
         broken={"contractLineNo": None},
+    ),
+    "robot-unit": Sample(
+        lambda n: fleet.unit(n, skuCode="C-00001", **fleet.EVERY_FIELD),
+        {"startingStage": "SERVICE_IN_USE"},
+        {"startingStage": "RETURN_REFURBISHED", "operatingHours": "1300"},
+        "robot_stage_values",
+        what_units_need,
+        broken={"scrapDate": "2020-01-01"},
+    ),
+    "service-ticket": Sample(
+        service_ticket,
+        {"closedAt": None},
+        {"severity": "LOW"},
+        "service_tickets",
+        what_tickets_need,
+        broken={"closedAt": "2020-01-01T00:00:00Z"},
     ),
 }
 

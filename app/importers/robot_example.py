@@ -1,0 +1,45 @@
+"""A made-up value for every stage field, for the template's notes."""
+
+from app.importers.changes import Values
+
+# fmt: off
+WHOLE_LIFE: Values = {
+    "orderDate": "2025-01-06", "buyerName": "Purchasing desk",
+    "confirmationDate": "2025-01-08", "supplierOrderNo": "SO-58213", "promisedDate": "2025-03-14",
+    "productionDate": "2025-01-20", "factoryCode": "LOC-EXAMPLE-001", "productionLotNo": "LOT-2501-A",
+    "hardwareRevision": "C2",
+    "factoryTestDate": "2025-02-10", "factoryTestResult": "PASSED", "testReportNo": "FAT-25-0117",
+    "batterySerialNo": "BAT-9921044",
+    "bookingDate": "2025-02-12", "bookingNo": "BK-770231", "carrierName": "Example Lines",
+    "transportMode": "SEA",
+    "departureDate": "2025-02-17", "waybillNo": "BL-4471902", "containerNo": "EXMU1234560",
+    "expectedArrivalDate": "2025-03-09",
+    "declarationDate": "2025-03-10", "declarationNo": "CD-2025-88104", "portCode": "LOC-EXAMPLE-002",
+    "hsCode": "847950",
+    "clearanceDate": "2025-03-12", "dutyAmount": "1344.5", "dutyCurrency": "CNY",
+    "receivedDate": "2025-03-14", "warehouseCode": "LOC-EXAMPLE-001", "goodsReceiptNo": "GR-50019",
+    "inspectionDate": "2025-03-17", "inspectionResult": "PASSED", "inspectorName": "Quality desk",
+    "configurationDate": "2025-03-18", "firmwareVersion": "v4.2.1", "macAddress": "00:00:5E:00:53:01",
+    "stockDate": "2025-03-19", "binNo": "A-03-12",
+    "reservationDate": "2025-03-24", "customerCode": "CUS-EXAMPLE-001", "salespersonName": "Sales desk",
+    "contractDate": "2025-03-28", "salesContractNo": "SC-2025-041", "salePrice": "24900",
+    "saleCurrency": "CNY",
+    "invoiceDate": "2025-03-31", "invoiceNo": "INV-2025-0342", "invoiceAmount": "24900",
+    "paymentDate": "2025-04-07", "paidAmount": "24900", "paymentReference": "PAY-660187",
+    "plannedDeliveryDate": "2025-04-14", "siteCode": "LOC-EXAMPLE-002", "siteContactName": "Goods inwards",
+    "siteContactPhone": "+86 21 5550 0101",
+    "dispatchDate": "2025-04-14", "deliveryNoteNo": "DN-30551", "trackingNo": "TRK-8800412",
+    "deliveredDate": "2025-04-15", "recipientName": "Front desk",
+    "acceptanceDate": "2025-04-18", "acceptanceNo": "AC-2025-019", "warrantyEndDate": "2027-04-17",
+    "inServiceDate": "2025-04-21", "operatingHours": "1260", "operatorName": "Shift lead",
+    "operatorEmail": "shift@example.com",
+    "loanDate": "2025-06-02", "borrowerCode": "CUS-EXAMPLE-002", "loanDueDate": "2025-06-30",
+    "repairDate": "2025-08-11", "repairOrderNo": "RO-1188", "workshopCode": "LOC-EXAMPLE-001",
+    "underWarranty": True,
+    "recallDate": "2025-09-15", "recallNo": "RC-2025-02", "recallReason": "Battery connector may loosen",
+    "returnRequestDate": "2025-10-09", "rmaNo": "RMA-0457", "returnReason": "Replaced by a newer model",
+    "returnReceivedDate": "2025-10-20", "returnCondition": "WORN",
+    "refurbishmentDate": "2025-11-03", "refurbishmentCost": "860", "refurbishmentCurrency": "CNY",
+    "scrapDate": "2025-12-01", "scrapReason": "Frame cracked in storage", "disposalCertificateNo": "DC-7731",
+}
+# fmt: on

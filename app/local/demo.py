@@ -10,6 +10,7 @@ from shutil import which
 import click
 
 from app.local.client import Client, Json
+from app.local.demo_ledger import fill_ledger
 from app.local.demo_sap import SCHEDULE, sync_orders
 from app.local.ports import LOOPBACK
 from app.local.samples import MASTER_DATA, MISTAKES, ORDER_BOOK, Sample
@@ -30,10 +31,15 @@ def import_samples(client: Client, directory: Path) -> None:
     MISTAKES.save(directory)
     done = {batch["fileName"] for batch in client.history() if batch["status"] == "COMPLETED"}
     click.echo(f"  SAP orders: {sync_orders(client)}")
-    for sample in (*MASTER_DATA, ORDER_BOOK, SCHEDULE):
+
+    def import_once(sample: Sample) -> None:
         path = sample.save(directory)
         result = "COMPLETED on an earlier run" if path.name in done else _import(client, sample, path)
         click.echo(f"  {path.name:<18}{len(sample.rows):>6,} rows  {result}")
+
+    for sample in (*MASTER_DATA, ORDER_BOOK, SCHEDULE):
+        import_once(sample)
+    fill_ledger(client, import_once)
 
 
 def _import(client: Client, sample: Sample, path: Path) -> str:

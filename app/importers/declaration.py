@@ -24,6 +24,8 @@ Rule = Callable[[Changes], Awaitable[None] | None]
 Removal = Callable[[Connection, Actor, list[int]], Awaitable[None]]
 
 SCHEMA_HASH_LENGTH = 16
+# Part of every schema hash. Raise it when the wording or layout that all templates share changes.
+TEMPLATE_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,13 @@ class Importer:
     def schema_hash(self) -> str:
         """Covers everything of this declaration that a template shows or a cell's meaning depends on."""
         examples = [*self.examples, *filter(None, [self.more_examples])]
-        described = [self.type, self.key, examples, [_describe(field) for field in self.fields]]
+        described = [
+            TEMPLATE_VERSION,
+            self.type,
+            self.key,
+            examples,
+            [_describe(field) for field in self.fields],
+        ]
         return digest(described)[:SCHEMA_HASH_LENGTH]
 
     def masked(self, values: Values) -> Values:

@@ -67,7 +67,7 @@ class Mapping:
         return [column for column, field in pairs if not field and any(cell != "" for cell in column.cells)]
 
     def check(self, required: list[str], header_row: int) -> None:
-        """Until this passes, the "headers" may be a row of data, so none is quoted."""
+        """If no header is known, the "headers" may be a row of personal data, so none is quoted."""
         for field, count in Counter(filter(None, self.fields)).items():
             if count > 1:
                 pairs = zip(self.columns, self.fields, strict=True)
@@ -78,7 +78,7 @@ class Mapping:
             near = [
                 column for column in self.left_out[:MOST_COLUMNS_NAMED] if {*self.near(column)} & {*missing}
             ]
-            suggestions = [column.header[:QUOTED_LENGTH] for column in near[:3]]
+            suggestions = [column.header[:QUOTED_LENGTH] for column in near[:3] if any(self.fields)]
             raise COLUMN_MISSING(
                 field=missing[0], fields=missing, headerRow=header_row, suggestions=suggestions
             )

@@ -17,7 +17,7 @@ from db.query import Row
 # As long as a spreadsheet's cell can be.
 Text = Annotated[str, Meta(max_length=32_767)]
 Name = Annotated[str, Meta(max_length=100)]
-Typed = Text | bool | int | float | None
+Typed = Text | bool | Annotated[int, Meta(ge=-(2**53), le=2**53)] | float | None
 
 MOST_CORRECTIONS = 200_000
 

@@ -13,6 +13,7 @@ from app.core.permissions import Role, allows
 from app.fields import Number, Reference
 from app.http import openapi
 from app.importers.registry import IMPORTERS
+from tests.imports.template_digests import template_digests
 
 DOCS = Path(__file__).parents[2] / "docs"
 NOTICE = "<!-- Written by `make docs` from the code. -->"
@@ -129,4 +130,5 @@ GENERATED = {
     "errors.md": errors_page,
     "fields.md": fields_page,
     "openapi.json": openapi_snapshot,
+    "../tests/imports/template_digests.json": template_digests,
 }

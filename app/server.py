@@ -14,7 +14,8 @@ from app.core.runtime import Runtime, open_runtime
 from app.core.settings import Settings
 from app.http import openapi
 from app.http.boundary import Boundary, pass_on
-from app.http.responses import failure
+from app.pages.failures import show_failure
+from app.pages.registry import with_pages
 
 GRACE_SECONDS = 4
 
@@ -26,12 +27,14 @@ def create_app(settings: Settings) -> Starlette:
             yield {"runtime": runtime}
 
     return Starlette(
-        routes=[
-            *health.ROUTES,
-            openapi.route(ROUTERS),
-            *(route for router in ROUTERS for route in router.routes()),
-        ],
-        middleware=[Middleware(Boundary, render=failure)],
+        routes=with_pages(
+            [
+                *health.ROUTES,
+                openapi.route(ROUTERS),
+                *(route for router in ROUTERS for route in router.routes()),
+            ]
+        ),
+        middleware=[Middleware(Boundary, render=show_failure)],
         exception_handlers={HTTPException: pass_on},
         lifespan=lifespan,
     )

@@ -1,21 +1,37 @@
-"""From a request's credentials to its actor."""
+"""From a request's credentials to its actor: an API token, or else the session's cookie."""
 
 from starlette.requests import Request
 
 from app.core.actor import Actor
 from app.core.errors import UNAUTHENTICATED
+from app.http import cookies, csrf
 from app.http.call import runtime_of
 from app.identity.credentials import holder_of
+from db.queries.users import User
 
 USER_AGENT_LENGTH = 512
 
 
 async def authenticate(request: Request) -> Actor:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    user = (
-        await holder_of(runtime_of(request), "TOKEN", token.strip()) if scheme.lower() == "bearer" else None
-    )
+    if scheme.lower() == "bearer":
+        user = await holder_of(runtime_of(request), "TOKEN", token.strip())
+    elif (user := await session_user(request)) and request.method not in csrf.SAFE_METHODS:
+        csrf.require_token(request, request.headers.get(csrf.HEADER, ""))
     if user is None:
         raise UNAUTHENTICATED()
-    client_ip = request.client.host if request.client else None
-    return Actor.of(user, client_ip, request.headers.get("user-agent", "")[:USER_AGENT_LENGTH] or None)
+    request.state.user = user
+    user_agent = request.headers.get("user-agent", "")[:USER_AGENT_LENGTH]
+    return Actor.of(user, client_ip_of(request), user_agent or None)
+
+
+async def session_user(request: Request) -> User | None:
+    session = request.cookies.get(cookies.SESSION)
+    user = await holder_of(runtime_of(request), "SESSION", session) if session else None
+    if user:
+        request.state.user, request.state.chosen_locale = user, user.locale
+    return user
+
+
+def client_ip_of(request: Request) -> str | None:
+    return request.client.host if request.client else None

@@ -7,6 +7,8 @@ from starlette.requests import Request
 from app.core.actor import Actor
 from app.core.i18n import Locale, negotiate
 from app.core.runtime import Runtime
+from app.http import cookies
+from db.queries.users import User
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,11 @@ class Call:
         return runtime_of(self.request)
 
     @property
+    def user(self) -> User:
+        user: User = self.request.state.user
+        return user
+
+    @property
     def locale(self) -> Locale:
         return locale_of(self.request)
 
@@ -29,4 +36,6 @@ def runtime_of(request: Request) -> Runtime:
 
 
 def locale_of(request: Request) -> Locale:
-    return negotiate(request.headers.get("accept-language", ""))
+    """A browser's user may have chosen a language. Until then, and for API tokens, the header decides."""
+    chosen = getattr(request.state, "chosen_locale", None) or request.cookies.get(cookies.LANGUAGE)
+    return negotiate(chosen or request.headers.get("accept-language", ""))

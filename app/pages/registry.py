@@ -1,0 +1,15 @@
+"""Every page."""
+
+from starlette.routing import Route
+
+from app.pages import assets, failures, home, sign_in
+from app.pages.routing import PageRouter
+
+ROUTERS: list[PageRouter] = [
+    home.router,
+]
+
+
+def with_pages(json_routes: list[Route]) -> list[Route]:
+    pages = [route for router in ROUTERS for route in router.routes(json_routes)]
+    return [*assets.ROUTES, *sign_in.ROUTES, *pages, *json_routes, failures.NOWHERE]

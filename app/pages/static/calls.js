@@ -1,0 +1,110 @@
+// A form or button with data-call="METHOD /path" calls that JSON route. docs/pages.md lists the attributes.
+import { call, Failure } from "./api.js";
+import { confirmed, openDialog } from "./dialogs.js";
+import { clearProblems, showFieldProblem, showProblem, strings, toastOnNextPage } from "./notices.js";
+
+const PLACEHOLDER = /\{(\w+)\}/g;
+
+function typed(control) {
+  const { type, blank } = control.dataset;
+  if (control.value === "") return blank === "omit" ? undefined : blank === "keep" ? "" : null;
+  if (type === "json") return JSON.parse(control.value);
+  return type === "number" ? Number(control.value) : control.value;
+}
+
+export function valuesOf(form) {
+  const values = {};
+  for (const control of form.elements) {
+    const { name, type, checked } = control;
+    if (!name || control.matches(":disabled, button, fieldset")) continue;
+    if (name.endsWith("[]")) {
+      const list = (values[name.slice(0, -2)] ??= []);
+      if (type !== "checkbox" || checked) list.push(typed(control));
+    } else if (type === "checkbox") values[name] = checked;
+    else if (type !== "radio" || checked) values[name] = typed(control);
+  }
+  return values;
+}
+
+/** The browser's own messages would be in its language, not the page's. */
+function isComplete(form) {
+  const faulty = [...form.elements].filter((control) => control.willValidate && !control.validity.valid);
+  for (const control of faulty) {
+    showFieldProblem(control, control.validity.valueMissing ? strings.required : strings.invalid);
+  }
+  faulty[0]?.focus();
+  return !faulty.length;
+}
+
+function report(source, failure) {
+  const { field } = failure.details;
+  const control = [...(source.elements ?? [])].find(
+    (each) => each.name.replace("[]", "") === field && each.checkVisibility(),
+  );
+  if (!control) return showProblem(source, failure.message);
+  // The server names a field as the API does. The user knows it by its label.
+  const label = control.closest("fieldset")?.querySelector("legend") ?? control.closest("label")?.querySelector("span");
+  const named = label && failure.code === "INVALID_REQUEST";
+  showFieldProblem(control, named ? failure.message.replace(field, label.textContent) : failure.message);
+  control.focus();
+}
+
+/** Runs `work` with the button shown as busy, and shows its failure. It stays busy if `work` resolves to true. */
+export async function attempt(source, button, work) {
+  if (source.ariaBusy) return;
+  clearProblems();
+  source.ariaBusy = button.ariaBusy = "true";
+  let leaving = false;
+  try {
+    leaving = await work();
+  } catch (failure) {
+    if (!(failure instanceof Failure)) throw failure;
+    report(source, failure);
+  } finally {
+    if (leaving !== true) source.ariaBusy = button.ariaBusy = null;
+  }
+}
+
+function follow({ then, done }, answer, source) {
+  if (then?.startsWith("#")) {
+    source.closest("dialog")?.close();
+    openDialog(then.slice(1), answer).onclose = () => location.reload();
+    return false;
+  }
+  if (done) toastOnNextPage(done);
+  if (then) location.assign(then.replace(PLACEHOLDER, (_, name) => encodeURIComponent(answer[name])));
+  else location.reload();
+  return true;
+}
+
+async function send(source, button) {
+  // A form's submit button may override what the form says.
+  const asked = { ...source.dataset, ...button.dataset };
+  const isForm = source instanceof HTMLFormElement;
+  clearProblems();
+  if (source.ariaBusy || (isForm && !isComplete(source))) return;
+  if (asked.confirm && !(await confirmed(asked.confirm, button))) return;
+  const fixed = [source, button].map((each) => JSON.parse(each.dataset.body ?? "{}"));
+  const body = Object.assign(isForm ? valuesOf(source) : {}, ...fixed);
+  const [method, pattern] = asked.call.split(" ");
+  const url = pattern.replace(PLACEHOLDER, (_, name) => {
+    const value = body[name];
+    delete body[name];
+    return encodeURIComponent(value);
+  });
+  await attempt(source, button, async () => follow(asked, await call(method, url, body), source));
+}
+
+document.addEventListener("submit", (event) => {
+  if (!event.target.dataset.call) return;
+  event.preventDefault();
+  send(event.target, event.submitter ?? event.target);
+});
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("button[type=button][data-call]");
+  if (button) send(button, button);
+});
+
+// The back button can bring a page back as it was left: busy, and out of date.
+addEventListener("pageshow", (event) => event.persisted && location.reload());

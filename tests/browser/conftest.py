@@ -1,0 +1,43 @@
+import os
+from shutil import which
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from app.core.i18n import LOCALES
+from tests.browser.visitor import Visitor
+
+expect.set_options(timeout=30_000)
+
+
+# Playwright keeps an event loop running in the main thread, so it must end before other tests start theirs.
+@pytest.fixture(scope="package")
+def browser():
+    program = next(filter(None, map(which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    with sync_playwright() as playwright:
+        program = program or which(playwright.chromium.executable_path)
+        if program is None:
+            (pytest.fail if os.getenv("CI") else pytest.skip)("Chromium is not installed")
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(params=LOCALES)
+def locale(request):
+    """A test that asks for this runs once in each language. The others run in English."""
+    return request.param
+
+
+@pytest.fixture
+def browse(browser, request):
+    """`browse("Planner")` signs a new user in, in a window of their own. With no role, nobody is."""
+    language = request.getfixturevalue("locale") if "locale" in request.fixturenames else "en-US"
+    visitors = []
+
+    def open_window(*roles, org=None):
+        visitors.append(Visitor(browser, org or request.getfixturevalue("org"), roles, language))
+        return visitors[-1]
+
+    yield open_window
+    for visitor in visitors:
+        visitor.page.context.close()
+    assert [fault for visitor in visitors for fault in visitor.faults] == []

@@ -111,12 +111,9 @@ async def check_order(changes: Changes) -> None:
 
 
 async def _units_that_stay(changes: Changes, order_ids: list[int]) -> Counter[tuple[int, int]]:
-    leaving = {row.stored["id"] for row in changes.rows if row.stored and _moves(row)}
-    return Counter(
-        (unit.order_id, unit.sku_id)
-        for unit in await robots.units_on_orders(changes.db, order_ids)
-        if not unit.is_placeholder and unit.id not in leaving
-    )
+    leaving = [row.stored["id"] for row in changes.rows if row.stored and _moves(row)]
+    counted = await robots.count_ordered_units(changes.db, order_ids, leaving)
+    return Counter({(each.order_id, each.sku_id): each.units for each in counted})
 
 
 def _moves(row: Row) -> bool:

@@ -1,6 +1,5 @@
 """Robot units, which can be imported at any stage of their life."""
 
-from collections import defaultdict, deque
 from typing import Any
 
 from app.core.actor import Actor
@@ -57,21 +56,16 @@ ID_COLUMNS = {
 
 async def insert_units(changes: Changes) -> list[int]:
     units = _units(changes)
-    free: dict[tuple[int, int], deque[int]] = defaultdict(deque)
-    for stored in await robots.units_on_orders(changes.db, _order_ids(units)):
-        if stored.is_placeholder:
-            free[stored.order_id, stored.sku_id].append(stored.id)
-    for unit in units:
-        if placeholders := free.get((unit["order_id"], unit["sku_id"])):
-            unit["id"] = placeholders.popleft()
+    for unit, placeholder_id in zip(units, await robots.placeholders_for(changes.db, units), strict=True):
+        unit["id"] = placeholder_id
     return await _save(changes, units)
 
 
 async def update_units(changes: Changes) -> None:
     units = _units(changes)
     former_orders = await robots.orders_of_units(changes.db, [unit["id"] for unit in units])
-    await _save(changes, units)
-    await robots.settle_placeholders(changes.db, [*former_orders, *_order_ids(units)])
+    orders = await robots.orders_of_units(changes.db, await _save(changes, units))
+    await robots.settle_placeholders(changes.db, former_orders + orders)
 
 
 async def delete_units(db: Connection, actor: Actor, ids: list[int]) -> None:
@@ -94,10 +88,6 @@ def _units(changes: Changes) -> list[dict[str, Any]]:
         for unit, target_id in zip(units, changes.target_ids(field), strict=True):
             unit[column] = target_id
     return units
-
-
-def _order_ids(units: list[dict[str, Any]]) -> list[int]:
-    return list({unit["order_id"] for unit in units} - {None})
 
 
 async def _save(changes: Changes, units: list[dict[str, Any]]) -> list[int]:

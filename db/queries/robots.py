@@ -5,11 +5,10 @@ from db.queries.records import Referrer, Rows
 from db.query import Row, query
 
 
-class OrderedUnit(Row):
-    id: int
+class OrderedUnits(Row):
     order_id: int
     sku_id: int
-    is_placeholder: bool
+    units: int
 
 
 @query
@@ -23,7 +22,11 @@ async def delete_units(db: Connection, ids: list[int]) -> list[str]: ...
 @query
 async def orders_of_units(db: Connection, ids: list[int]) -> list[int]: ...
 @query
-async def units_on_orders(db: Connection, order_ids: list[int]) -> list[OrderedUnit]: ...
+async def count_ordered_units(
+    db: Connection, order_ids: list[int], except_ids: list[int]
+) -> list[OrderedUnits]: ...
+@query
+async def placeholders_for(db: Connection, rows: Rows) -> list[int | None]: ...
 @query
 async def publish_order(db: Connection, order_id: int) -> int | None: ...
 @query

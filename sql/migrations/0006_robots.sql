@@ -34,6 +34,7 @@ CREATE UNIQUE INDEX robot_units_ffsn_unique ON robot_units (organization_id, fol
 CREATE INDEX robot_units_in_order ON robot_units (organization_id, id) WHERE deleted_at IS NULL;
 CREATE INDEX robot_units_by_sku ON robot_units (sku_id);
 CREATE INDEX robot_units_by_order ON robot_units (order_id, sku_id) WHERE order_id IS NOT NULL;
+CREATE INDEX placeholders_by_order ON robot_units (order_id, sku_id, id) WHERE ffsn IS NULL;
 
 -- One row a unit, a line a stage. The columns have the importer's field names, so no query has to list them.
 CREATE TABLE robot_stage_values (

@@ -26,10 +26,24 @@ UPDATE robot_units SET deleted_at = now() WHERE id = ANY($ids) AND deleted_at IS
 -- name: orders_of_units
 SELECT DISTINCT order_id FROM robot_units WHERE id = ANY($ids) AND order_id IS NOT NULL;
 
--- name: units_on_orders
--- Placeholders too, oldest first.
-SELECT id, order_id, sku_id, ffsn IS NULL AS is_placeholder FROM robot_units
-WHERE order_id = ANY($order_ids) AND deleted_at IS NULL ORDER BY id;
+-- name: count_ordered_units
+SELECT order_id, sku_id, count(*) AS units FROM robot_units
+WHERE order_id = ANY($order_ids) AND ffsn IS NOT NULL AND deleted_at IS NULL AND id <> ALL($except_ids)
+GROUP BY order_id, sku_id;
+
+-- name: placeholders_for
+-- For each of these new units, in their order, the id of the placeholder that it takes over, or null.
+WITH given AS (
+    SELECT order_id, sku_id, ordinality, row_number() OVER (PARTITION BY order_id, sku_id ORDER BY ordinality) AS turn
+    FROM json_populate_recordset(NULL::robot_units, $rows) WITH ORDINALITY
+), free AS (
+    SELECT order_id, sku_id, oldest.*
+    FROM (SELECT order_id, sku_id, count(*) AS units FROM given GROUP BY order_id, sku_id) wanted, LATERAL (
+        SELECT id, row_number() OVER (ORDER BY id) AS turn FROM robot_units
+        WHERE order_id = wanted.order_id AND sku_id = wanted.sku_id AND ffsn IS NULL ORDER BY id LIMIT units
+    ) oldest
+)
+SELECT free.id FROM given LEFT JOIN free USING (order_id, sku_id, turn) ORDER BY ordinality;
 
 -- name: publish_order
 UPDATE purchase_orders SET status = 'PUBLISHED' WHERE id = $order_id AND status = 'DRAFT' RETURNING id;

@@ -2,13 +2,11 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from app.core.settings import Settings, SettingsError
-from app.local.errors import LocalError
 from app.local.instance import DATA_DIR, SECRET_KEY, running_environment
 
 # These belong with the instance's database, whatever else the shell has set.
@@ -25,23 +23,11 @@ data_dir_option = click.option(
 
 def load_settings() -> Settings:
     """The environment's settings or, without DATABASE_URL, those of the instance that `up` runs."""
-    given = _given()
+    given = {name: value for name, value in os.environ.items() if value}
     if "DATABASE_URL" in given:
         return parse_settings(given)
     instance = running_environment(alternative="DATABASE_URL")
     return parse_settings(instance | given | {name: instance[name] for name in BOUND_TO_DATABASE})
-
-
-def row_limit() -> int:
-    """The limit of the environment or of a running instance, for a command that needs neither."""
-    environment = {"DATABASE_URL": "unused", SECRET_KEY: "unused" * 6}
-    with suppress(LocalError):
-        environment |= running_environment(alternative="")
-    return parse_settings(environment | _given()).max_rows
-
-
-def _given() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if value}
 
 
 def parse_settings(environment: Mapping[str, str]) -> Settings:

@@ -46,9 +46,11 @@ def import_file(
     """Check a file, show every problem in it, and write all of its rows or none."""
     if report and report.exists() and report.samefile(file):
         raise click.BadParameter("it would overwrite the file being imported.", param_hint="--report")
+    if report and not report.parent.is_dir():
+        raise click.BadParameter(f"there is no directory {report.parent}.", param_hint="--report")
     with connect(as_json) as client:
         previewed = batch = batch_view.follow(client, client.upload(import_type, file, options))
-        if not as_json and batch["status"] != "COMPLETED":
+        if not as_json:
             batch_view.show_preview(client, batch)
         if _is_ready(batch) and (yes or (not as_json and agrees(N_("Write these rows?")))):
             client.confirm(batch)
@@ -69,9 +71,7 @@ def _is_ready(batch: Json) -> bool:
 
 
 def _show_outcome(client: Client, previewed: Json, batch: Json, *, hint_report: bool) -> None:
-    if previewed["status"] == "COMPLETED":
-        say(N_("COMPLETED earlier: batch {id} imported this same file. Nothing was written again."), **batch)
-    elif batch["status"] == "COMPLETED":
+    if batch["status"] == "COMPLETED":
         say(N_("COMPLETED. To take it back: weighbridge undo {id}"), **batch)
     elif batch is previewed and _is_ready(batch):
         say(N_("VALIDATED. Nothing is written yet: add --yes to write the rows."))
@@ -107,7 +107,7 @@ def undo(batch_id: UUID, yes: bool, as_json: bool) -> None:
         click.echo(json.dumps({"batch": batch}))
     elif batch["status"] == "UNDONE":
         say(N_("UNDONE. What the batch created is removed, and what it changed is restored."))
-    elif batch["undoError"]:
-        batch_view.show_failure(batch, batch["undoError"])
+    elif batch["errorSummary"]:
+        batch_view.show_failure(batch, batch["errorSummary"])
     if batch["status"] != "UNDONE":
         raise SystemExit(1)

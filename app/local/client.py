@@ -71,12 +71,12 @@ class Client:
         return data
 
     def upload(self, import_type: str, file: Path, options: Mapping[str, object] = {}) -> str:
-        form = {name: str(value) for name, value in options.items() if value is not None}
-        # A name saved by another system may hold bytes that are not UTF-8.
-        name = file.name.encode(errors="replace").decode()
-        with file.open("rb") as content:
-            path = f"{IMPORTS}/{quote(import_type, safe='')}/preview"
-            return str(self.call("POST", path, data=form, files={"file": (name, content)})["batchId"])
+        form = {name: _encodable(str(value)) for name, value in options.items() if value is not None}
+        path = f"{IMPORTS}/{quote(_encodable(import_type), safe='')}/preview"
+        with file.open("rb") as stream:
+            # The request states its length first, and a pipe's is known only once it is read.
+            part = (_encodable(file.name), stream if stream.seekable() else stream.read())
+            return str(self.call("POST", path, data=form, files={"file": part})["batchId"])
 
     def batch(self, batch_id: str) -> Json:
         return dict(self.call("GET", batch_path(batch_id), params={"limit": 0})["batch"])
@@ -89,11 +89,11 @@ class Client:
             entries = self.call("GET", batch_path(batch_id), params=query)["entries"]
             yield from entries
 
-    def history(self) -> Iterator[Json]:
+    def history(self, **filters: str) -> Iterator[Json]:
         """The user's own batches, newest first."""
         page = pages = 1
         while page <= pages:
-            listing = self.call("GET", f"{IMPORTS}/batches", params={"page": page, "limit": 50})
+            listing = self.call("GET", f"{IMPORTS}/batches", params={"page": page, "limit": 50, **filters})
             yield from listing["items"]
             page, pages = page + 1, listing["totalPages"]
 
@@ -144,6 +144,11 @@ class Client:
     def _failure(self, code: str, message: str, cause: str, temporary: bool) -> RequestFailed:
         text = translate(message, self.locale).format(url=self.url, cause=cause)
         return RequestFailed({"code": code, "message": text, "details": {}}, temporary=temporary)
+
+
+def _encodable(text: str) -> str:
+    """File names and arguments may hold bytes that are not UTF-8."""
+    return text.encode(errors="replace").decode()
 
 
 def batch_path(batch_id: str) -> str:

@@ -29,7 +29,7 @@ def sap_settings(simulator_port: int) -> dict[str, str]:
 def import_samples(client: Client, directory: Path) -> None:
     click.echo("Importing the sample workbooks through the API and the queue:")
     MISTAKES.save(directory)
-    done = {batch["fileName"] for batch in client.history() if batch["status"] == "COMPLETED"}
+    done = {batch["fileName"] for batch in client.history(status="COMPLETED")}
     click.echo(f"  SAP orders: {sync_orders(client)}")
 
     def import_once(sample: Sample) -> None:

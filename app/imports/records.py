@@ -14,6 +14,7 @@ from app.core.i18n import N_, Locale
 from app.core.paging import Page, PageNumber
 from app.core.permissions import Permission
 from app.core.runtime import Runtime
+from app.fields import fold
 from app.importers.changes import Record
 from app.importers.declaration import Importer
 from app.imports import layout
@@ -67,6 +68,14 @@ async def get_document(runtime: Runtime, actor: Actor, importer: Importer, recor
         document = (await records_by_key(db, importer, actor.organization_id, [key])).get(key, [])
     others = sorted((each for each in document if each["id"] != record_id), key=lambda each: each["id"])
     return [_seen_by(actor, importer, each) for each in (record, *others)]
+
+
+async def id_of(runtime: Runtime, actor: Actor, importer: Importer, code: str) -> int:
+    """The first record that has this code in its first key field."""
+    actor.require(Permission.READ)
+    async with runtime.connection() as db:
+        found = await records.find_records(db, importer.view, actor.organization_id, [fold(code)])
+    return int(_only(importer, found)["id"])
 
 
 async def export_records(

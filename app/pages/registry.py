@@ -2,11 +2,12 @@
 
 from starlette.routing import Route
 
-from app.pages import assets, failures, home, sign_in
+from app.pages import assets, failures, home, records, sign_in
 from app.pages.routing import PageRouter
 
 ROUTERS: list[PageRouter] = [
     home.router,
+    records.router,
 ]
 
 

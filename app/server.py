@@ -1,5 +1,10 @@
 """The web process."""
 
+import asyncio
+import math
+import signal
+import socket
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -17,13 +22,15 @@ from app.http.boundary import Boundary, pass_on
 from app.pages.failures import show_failure
 from app.pages.registry import with_pages
 
-GRACE_SECONDS = 4
+# How long the database may be silent before requests are answered with 503.
+PATIENCE_SECONDS = 3
 
 
 def create_app(settings: Settings) -> Starlette:
     @asynccontextmanager
     async def lifespan(_app: Starlette) -> AsyncIterator[dict[str, Runtime]]:
         async with open_runtime(settings) as runtime:
+            runtime.watchdog.start(PATIENCE_SECONDS)
             yield {"runtime": runtime}
 
     return Starlette(
@@ -40,8 +47,20 @@ def create_app(settings: Settings) -> Starlette:
     )
 
 
+class Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """A request that outlasts its time loses the database, and so gets a 503 instead of no answer."""
+        runtime: Runtime = self.lifespan.state["runtime"]
+        runtime.stopping.set()
+        asyncio.get_running_loop().call_later(runtime.settings.stop_seconds, runtime.watchdog.close)
+        await super().shutdown(sockets)
+
+
 def serve(settings: Settings) -> None:
-    uvicorn.run(
+    # uvicorn raises the signal again once it has stopped, and an orderly stop is no failure.
+    for request in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(request, lambda *_: sys.exit(0))
+    config = uvicorn.Config(
         create_app(settings),
         host=settings.host,
         port=settings.port,
@@ -49,5 +68,6 @@ def serve(settings: Settings) -> None:
         access_log=False,
         server_header=False,
         proxy_headers=False,
-        timeout_graceful_shutdown=GRACE_SECONDS,
+        timeout_graceful_shutdown=math.ceil(settings.stop_seconds) + 1,
     )
+    Server(config).run()

@@ -10,7 +10,7 @@ import asyncpg
 from structlog.contextvars import bind_contextvars, clear_contextvars
 
 from app.core.runtime import Runtime
-from app.core.tasks import Claim, Fenced
+from app.core.tasks import Claim, Fenced, Stopping
 from app.core.telemetry import cause_of, log
 from db.pool import TRANSIENT
 from db.queries import tasks
@@ -19,6 +19,7 @@ from jobs.kinds import TaskKind
 from jobs.recovery import take_back
 
 PROGRESS_SECONDS = 0.2
+RETRY_SECONDS = 0.5
 
 
 class Runner:
@@ -47,11 +48,13 @@ class Runner:
 
     async def stop(self, grace_seconds: float) -> None:
         """Lets running tasks finish, and hands back those that do not in time."""
+        self._stopping = True
+        self.room.clear()
+        # A claim that is under way still becomes a running task.
         async with self._claiming:
-            self._stopping = True
-            self.room.clear()
-        if self._running:
-            _, late = await asyncio.wait(self._running, timeout=grace_seconds)
+            running = list(self._running)
+        if running:
+            _, late = await asyncio.wait(running, timeout=grace_seconds)
             for work in late:
                 work.cancel()
             await asyncio.gather(*late, return_exceptions=True)
@@ -79,12 +82,14 @@ class Runner:
             log.info("task_finished", attempt=task.attempt, seconds=round(perf_counter() - started, 3))
         except Fenced:
             log.warning("task_fenced", attempt=task.attempt)
+        except Stopping:
+            await self._hand_back(task, counted=False)
         except asyncio.CancelledError:
             await self._hand_back(task, counted=False)
             raise
         except Exception:
             log.exception("task_interrupted", attempt=task.attempt)
-            await self._hand_back(task, counted=True)
+            await self._hand_back(task, counted=not self._stopping)
         await self._make_way()
 
     async def _run(self, task: Task) -> None:
@@ -113,10 +118,15 @@ class Runner:
                 log.warning("heartbeat_failed", **cause_of(error))
 
     async def _hand_back(self, task: Task, *, counted: bool) -> None:
-        try:
-            await take_back(self.runtime, self.kinds[task.kind], task, counted=counted)
-        except Exception:
-            log.exception("task_left_to_recovery")
+        """Waits out a restart of the database, so that the task need not go stale before it runs again."""
+        while True:
+            try:
+                return await take_back(self.runtime, self.kinds[task.kind], task, counted=counted)
+            except Exception as error:
+                if self._stopping or not isinstance(error, TRANSIENT):
+                    log.exception("task_left_to_recovery")
+                    return None
+            await asyncio.sleep(RETRY_SECONDS)
 
     async def _make_way(self) -> None:
         """Gives this attempt's place to the next task, which may have been waiting for its slot."""

@@ -15,26 +15,27 @@ from jobs.recovery import recover_stale
 from jobs.registry import CHORES, KINDS
 from jobs.runner import Runner
 
-GRACE_SECONDS = 3
 # The longest that a task waits unseen when Redis is down.
 SWEEP_SECONDS = 1
+HAND_BACK_SECONDS = 2
 
 
 async def work(settings: Settings) -> None:
-    stop = asyncio.Event()
-    for request in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(request, stop.set)
     async with AsyncExitStack() as held:
         # Each task has a connection for its work and one for its heartbeat.
         runtime = await held.enter_async_context(open_runtime(settings, 2 * settings.worker_jobs + 2))
+        for request in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(request, runtime.stopping.set)
+        # By then its tasks count as lost anyway.
+        runtime.watchdog.start(patience_seconds=settings.stale_seconds)
         for kind in KINDS:
             await held.enter_async_context(kind.lifespan())
         log.info("worker_started")
-        await _work_until(stop, runtime)
+        await _work_until_stopped(runtime)
     log.info("worker_stopped")
 
 
-async def _work_until(stop: asyncio.Event, runtime: Runtime) -> None:
+async def _work_until_stopped(runtime: Runtime) -> None:
     settings, runner = runtime.settings, Runner(runtime, KINDS)
     loops = [
         listen(runner),
@@ -43,8 +44,11 @@ async def _work_until(stop: asyncio.Event, runtime: Runtime) -> None:
     ]
     async with asyncio.TaskGroup() as group:
         running = [group.create_task(loop) for loop in loops]
-        await stop.wait()
-        await runner.stop(GRACE_SECONDS)
+        await runtime.stopping.wait()
+        log.info("worker_stopping")
+        deadline = settings.stop_seconds + HAND_BACK_SECONDS
+        asyncio.get_running_loop().call_later(deadline, runtime.watchdog.close)
+        await runner.stop(settings.stop_seconds)
         for loop in running:
             loop.cancel()
 

@@ -86,7 +86,7 @@ def _serve(instance: Instance, commands: list[list[str]], environment: dict[str,
     address = replace(settings, url=None).public_url
     instance.announce(environment | {ADDRESS: address, TOKEN: access.token})
     welcome = partial(_welcome, instance, address, access, demo)
-    run_processes(instance, commands, dict(os.environ) | environment, welcome)
+    run_processes(instance, commands, dict(os.environ) | environment, welcome, settings.stop_seconds)
 
 
 def _welcome(instance: Instance, address: str, access: Access, demo: bool) -> None:

@@ -3,15 +3,16 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from app.core.crypto import Keyring
 from app.core.settings import Settings
-from app.core.tasks import Doorbell
+from app.core.tasks import Doorbell, Stopping
 from db.pool import Connection, Pool, create_pool
+from db.watchdog import Watchdog
 
 ACQUIRE_SECONDS = 10
-CLOSE_SECONDS = 2
+CLOSE_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -20,15 +21,22 @@ class Runtime:
     pool: Pool
     doorbell: Doorbell
     keyring: Keyring
+    watchdog: Watchdog
+    # Set once the process has been asked to stop. Long work ends at its next safe point.
+    stopping: asyncio.Event = field(default_factory=asyncio.Event)
 
     def connection(self) -> AbstractAsyncContextManager[Connection]:
         """Never ask for a second while holding one: with the pool full, everyone would wait."""
-        return self.pool.acquire(timeout=ACQUIRE_SECONDS)
+        return self.watchdog.lend(ACQUIRE_SECONDS)
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Connection]:
         async with self.connection() as db, db.transaction():
             yield db
+
+    def leave_if_stopping(self) -> None:
+        if self.stopping.is_set():
+            raise Stopping
 
 
 @asynccontextmanager
@@ -36,9 +44,11 @@ async def open_runtime(settings: Settings, pool_size: int | None = None) -> Asyn
     keyring = Keyring(settings.secret_key, *filter(None, [settings.old_secret_key]))
     doorbell = Doorbell(settings)
     pool = await create_pool(settings.database_url, pool_size or settings.pool_size)
+    watchdog = Watchdog(settings.database_url, pool)
     try:
-        yield Runtime(settings, pool, doorbell, keyring)
+        yield Runtime(settings, pool, doorbell, keyring, watchdog)
     finally:
+        watchdog.close()
         await doorbell.close()
         # Cancelling a graceful close terminates the connections.
         with suppress(TimeoutError):

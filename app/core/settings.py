@@ -43,6 +43,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=variable_name):
     worker_jobs: Count = 4
     heartbeat_seconds: Seconds = 30
     stale_seconds: Seconds = 60
+    stop_seconds: Seconds = 5
 
     sap_url: str | None = None
     sap_client: str | None = None

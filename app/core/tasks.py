@@ -1,6 +1,7 @@
 """PostgreSQL holds each task. Redis only tells the workers that one is there."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 from uuid import UUID
@@ -49,11 +50,16 @@ class Doorbell:
             log.warning("ring_failed", task_id=str(task_id), **cause_of(error))
 
     async def close(self) -> None:
-        await self.redis.aclose(close_connection_pool=True)
+        with suppress(RedisError, OSError):
+            await self.redis.aclose(close_connection_pool=True)
 
 
 class Fenced(Exception):
     """This worker was presumed dead, and its task was taken back."""
+
+
+class Stopping(Exception):
+    """This worker was asked to stop, and hands its task back."""
 
 
 @dataclass

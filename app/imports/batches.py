@@ -168,7 +168,7 @@ async def history(runtime: Runtime, actor: Actor, query: HistoryQuery, locale: L
 async def wait_for(runtime: Runtime, actor: Actor, batch: Batch, seconds: float) -> Batch:
     """Asks often at first and more rarely later, so the wait adds at most a twentieth to any job."""
     started = monotonic()
-    while batch.is_running and (waited := monotonic() - started) < seconds:
+    while batch.is_running and (waited := monotonic() - started) < seconds and not runtime.stopping.is_set():
         await asyncio.sleep(min(max(waited / 20, 0.005), 0.25))
         async with runtime.connection() as db:
             batch = await readable_batch(db, actor, batch.id)

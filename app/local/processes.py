@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from logging.handlers import RotatingFileHandler
 
+import honcho.manager
 from honcho.manager import Manager
 from honcho.printer import Message
 
@@ -16,6 +17,8 @@ from app.local.instance import Instance
 
 LOG_BYTES = 20_000_000
 SIGNALLED = (130, 143)
+# After their time to finish, processes need a little more to hand back what is left.
+LAST_SECONDS = 5
 
 
 class _LogPrinter:
@@ -51,8 +54,10 @@ def run_processes(
     commands: Sequence[Sequence[str]],
     environment: Mapping[str, str],
     alongside: Callable[[], None],
+    stop_seconds: float,
 ) -> None:
     """Runs `weighbridge` commands, and `alongside` in a thread, until a signal comes or one of them ends."""
+    honcho.manager.KILL_WAIT = stop_seconds + LAST_SECONDS
     with closing(RotatingFileHandler(instance.log, "a", LOG_BYTES, 1, "utf-8")) as log:
         manager = _Manager(_LogPrinter(log), alongside)
         for command in commands:

@@ -37,6 +37,7 @@ class Push:
         for done, item in enumerate(self.mandate.items):
             if unanswered == UNANSWERED_IN_A_ROW:
                 raise GAVE_UP(count=unanswered)
+            self.runtime.leave_if_stopping()
             self.claim.report("sending", done, len(self.mandate.items))
             unanswered = 0 if await self._answered(item) else unanswered + 1
 
@@ -51,6 +52,7 @@ class Push:
         if finding.standing:
             await self._mark_duplicate(item, finding.standing)
             return True
+        self.runtime.leave_if_stopping()
         # Counted from before the commit, so it always ends before the database's own deadline does.
         deadline = Deadline(self.runtime.settings.sap_timeout_seconds)
         if not await self._start(item, finding):

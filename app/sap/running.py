@@ -37,6 +37,8 @@ async def run(runtime: Runtime, claim: Claim) -> None:
     try:
         async with db.transaction():
             mandate = await grants.consume(db, task.organization_id, execution, runtime.settings)
+            # Rolled back, the approval still holds for the next worker.
+            runtime.leave_if_stopping()
             await claim.hold()
     except Refusal as refusal:
         return await _finish(claim, execution, refusal, refused=True)

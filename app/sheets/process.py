@@ -26,6 +26,8 @@ PR_SET_PDEATHSIG = 1
 def serve() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    # A supervisor may signal every process at once. Dying of that would be blamed on the file.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     # A crash must not leave the file's contents on disk.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     gc.freeze()

@@ -11,7 +11,7 @@ from tests.support.importing import Batch, data, import_rows, preview, records, 
 from tests.support.site import wait_until
 
 ORDERS, MODELS = "purchase-order", "master-model"
-QUICK = {"heartbeat_seconds": 0.2, "stale_seconds": 2}
+QUICK = {"heartbeat_seconds": 0.2, "stale_seconds": 2, "stop_seconds": 0.2}
 # Written after the records and before the commit.
 LAST_STEP = "LOCK TABLE import_results IN SHARE MODE"
 

@@ -97,6 +97,16 @@ def test_the_next_read_works_after_each_kind_of_breakdown():
     with_reader(scenario)
 
 
+def test_a_child_outlives_the_sigterm_that_a_supervisor_sends_to_every_process():
+    async def scenario(reader):
+        await reader.read(SMALL, request())
+        os.kill(pid := ready_pid(reader), signal.SIGTERM)
+        await reader.read(SMALL, request())
+        assert is_running(pid)
+
+    with_reader(scenario)
+
+
 def test_a_child_that_died_while_idle_is_not_blamed_on_the_file():
     async def scenario(reader):
         os.kill(ready_pid(reader), signal.SIGKILL)

@@ -36,9 +36,9 @@ class Formats:
         exact = local.isoformat(timespec="seconds")
         return Markup('<time datetime="{0}" title="{0}">{1}</time>').format(exact, shown)
 
-    def number(self, value: int | Decimal | str | None) -> str:
+    def number(self, value: float | Decimal | str | None) -> str:
         """Both languages group by thousands with a comma. No digit is rounded away."""
-        return NOTHING if value is None or value == "" else f"{Decimal(value):,f}"
+        return NOTHING if value is None or value == "" else f"{Decimal(str(value)):,f}"
 
     def listed(self, items: Iterable[object]) -> str:
         return join_list([str(item) for item in items], self.locale)

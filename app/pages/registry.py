@@ -2,12 +2,13 @@
 
 from starlette.routing import Route
 
-from app.pages import assets, failures, home, records, sign_in
+from app.pages import assets, failures, home, ledger, records, sign_in
 from app.pages.routing import PageRouter
 
 ROUTERS: list[PageRouter] = [
     home.router,
     records.router,
+    ledger.router,
 ]
 
 

@@ -30,7 +30,8 @@ export function valuesOf(form) {
 function isComplete(form) {
   const faulty = [...form.elements].filter((control) => control.willValidate && !control.validity.valid);
   for (const control of faulty) {
-    showFieldProblem(control, control.validity.valueMissing ? strings.required : strings.invalid);
+    const { customError, valueMissing } = control.validity;
+    showFieldProblem(control, customError ? control.validationMessage : valueMissing ? strings.required : strings.invalid);
   }
   faulty[0]?.focus();
   return !faulty.length;
@@ -39,7 +40,7 @@ function isComplete(form) {
 function report(source, failure) {
   const { field } = failure.details;
   const control = [...(source.elements ?? [])].find(
-    (each) => each.name.replace("[]", "") === field && each.checkVisibility(),
+    (each) => (each.dataset.field ?? each.name.replace("[]", "")) === field && each.checkVisibility(),
   );
   if (!control) return showProblem(source, failure.message);
   // The server names a field as the API does. The user knows it by its label.

@@ -24,7 +24,7 @@ test: test-programs
 	$(BIN)/lint-imports
 	$(BIN)/python -m pytest -n $(WORKERS) $(ARGS)
 
-bench: servers
+bench: .venv/bench-packages servers
 	$(BIN)/python -m bench $(ARGS)
 
 chaos: .venv/test-packages servers
@@ -51,6 +51,11 @@ test-programs: .venv/test-packages
 .venv/test-packages: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Weighbridge and its test tools into .venv"
 	@$(INSTALL) --editable '.[test]'
+	@touch .venv/packages $@
+
+.venv/bench-packages: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Weighbridge and what the benchmark compares it with into .venv"
+	@$(INSTALL) --editable '.[bench]'
 	@touch .venv/packages $@
 
 # Debian ships Python without the part that puts pip into a new environment.

@@ -1,26 +1,30 @@
-"""What the second look adds to calamine's own reading: `python bench/reading.py FILE…`."""
+"""What the second look at a clean workbook adds to calamine's own reading of it."""
 
 import gc
-import sys
-import time
-import timeit
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from functools import partial
+from timeit import timeit
 
 from app.sheets.first_look import open_values
 from app.sheets.opening import open_sheets
 from app.sheets.request import MOST_ROWS, Limits, TableRequest
+from bench.results import Result, duration, medians
+from bench.rig import Rig
+
+ROWS = 10_000
 
 
-def compare(path: Path) -> str:
-    content, request = path.read_bytes(), TableRequest(Limits.for_rows(MOST_ROWS), headers={})
-    looks = (
-        lambda: open_values(content).get_sheet_by_index(0).to_python(),
-        lambda: open_sheets(content, request)[0].load(),
+def second_look(rig: Rig) -> Iterator[Result]:
+    content, request = rig.order_book(ROWS).read_bytes(), TableRequest(Limits.for_rows(MOST_ROWS), headers={})
+    looks: dict[str, Callable[[], object]] = {
+        "first": lambda: open_values(content).get_sheet_by_index(0).to_python(),
+        "both": lambda: open_sheets(content, request)[0].load(),
+    }
+    seconds = medians(9, {name: partial(timeit, look, gc.collect, number=1) for name, look in looks.items()})
+    first, second = seconds["first"], seconds["both"] - seconds["first"]
+    yield Result(
+        f"second look at {ROWS:,} clean rows",
+        f"{duration(second)}; first look {duration(first)}",
+        "no more than the first",
+        second <= first,
     )
-    first, both = (min(timeit.repeat(look, gc.collect, time.process_time, 5, 1)) * 1000 for look in looks)
-    return f"{path.name}: first look {first:.0f} ms, second look {both - first:.0f} ms"
-
-
-if __name__ == "__main__":
-    for argument in sys.argv[1:]:
-        print(compare(Path(argument)))

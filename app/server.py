@@ -67,7 +67,8 @@ def serve(settings: Settings) -> None:
         log_config=None,
         access_log=False,
         server_header=False,
-        proxy_headers=False,
         timeout_graceful_shutdown=math.ceil(settings.stop_seconds) + 1,
+        proxy_headers=True,
+        forwarded_allow_ips=settings.proxy_networks,
     )
     Server(config).run()

@@ -2,6 +2,7 @@
 
 from jobs import imports
 from jobs.kinds import Chore, TaskKind
+from jobs.purge import PURGE
 from jobs.sap_execution import SAP_EXECUTION
 from jobs.sap_lookup import SAP_LOOKUP
 
@@ -15,4 +16,5 @@ KINDS: list[TaskKind] = [
 CHORES: list[Chore] = [
     imports.RETENTION,
     SAP_LOOKUP,
+    PURGE,
 ]

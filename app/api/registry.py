@@ -11,6 +11,7 @@ from app.api import (
     sap_schedules,
     sap_sync,
     serials,
+    users,
 )
 from app.http.routing import Router
 
@@ -25,4 +26,5 @@ ROUTERS: list[Router] = [
     sap_schedules.router,
     sap_sync.router,
     actions.router,
+    users.router,
 ]

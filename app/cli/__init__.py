@@ -11,6 +11,7 @@ COMMANDS = {
     "worker": "app.cli.processes:worker",
     "user": "app.cli.users:user",
     "token": "app.cli.tokens:token",
+    "secret": "app.cli.secret:secret",
     "template": "app.cli.template:template",
     "import": "app.cli.importing:import_file",
     "undo": "app.cli.importing:undo",

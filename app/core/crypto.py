@@ -12,7 +12,11 @@ NONCE_BYTES = 12
 
 
 class Unsealable(Exception):
-    """The ciphertext was altered or moved, or the secret that sealed it is gone."""
+    """The ciphertext was altered or moved."""
+
+
+class UnknownKey(Unsealable):
+    """The secret that sealed it is not one of ours."""
 
 
 class Keyring:
@@ -32,10 +36,11 @@ class Keyring:
 
     def unseal(self, ciphertext: bytes, place: str) -> bytes:
         body = memoryview(ciphertext)[KEY_ID_BYTES:]
+        if (cipher := self._ciphers.get(ciphertext[:KEY_ID_BYTES])) is None:
+            raise UnknownKey(place)
         try:
-            cipher = self._ciphers[ciphertext[:KEY_ID_BYTES]]
             return cipher.decrypt(body[:NONCE_BYTES], body[NONCE_BYTES:], place.encode())
-        except (KeyError, ValueError, InvalidTag):
+        except (ValueError, InvalidTag):
             raise Unsealable(place) from None
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from ipaddress import ip_network
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -32,6 +33,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=variable_name):
     host: str = "127.0.0.1"
     port: Annotated[int, Meta(ge=0, le=65535)] = 8000
     url: str | None = None
+    trusted_proxies: str = ""
+    demo: bool = False
     timezone: str = "UTC"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     pool_size: Annotated[int, Meta(ge=2)] = 10
@@ -57,6 +60,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=variable_name):
             raise ValueError(f"{PREFIX}TIMEZONE must be a zone name such as Asia/Shanghai")
         if self.stale_seconds <= self.heartbeat_seconds:
             raise ValueError(f"{PREFIX}STALE_SECONDS must be greater than {PREFIX}HEARTBEAT_SECONDS")
+        try:
+            _ = self.proxy_networks
+        except ValueError as error:
+            raise ValueError(f"{PREFIX}TRUSTED_PROXIES must list addresses or networks: {error}") from None
 
     def __repr__(self) -> str:
         # The default would print every secret into tracebacks.
@@ -67,6 +74,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=variable_name):
         """Where people reach this installation."""
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
         return (self.url or f"http://{f'[{host}]' if ':' in host else host}:{self.port}").rstrip("/")
+
+    @property
+    def proxy_networks(self) -> list[str]:
+        return [str(ip_network(each)) for each in self.trusted_proxies.replace(",", " ").split()]
 
     @property
     def zone(self) -> ZoneInfo:

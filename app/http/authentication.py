@@ -7,9 +7,10 @@ from app.core.errors import UNAUTHENTICATED
 from app.http import cookies, csrf
 from app.http.call import runtime_of
 from app.identity.credentials import holder_of
-from db.queries.users import User
+from db.queries.credentials import Holder
 
 USER_AGENT_LENGTH = 512
+ADDRESS_LENGTH = 45
 
 
 async def authenticate(request: Request) -> Actor:
@@ -25,7 +26,7 @@ async def authenticate(request: Request) -> Actor:
     return Actor.of(user, client_ip_of(request), user_agent or None)
 
 
-async def session_user(request: Request) -> User | None:
+async def session_user(request: Request) -> Holder | None:
     session = request.cookies.get(cookies.SESSION)
     user = await holder_of(runtime_of(request), "SESSION", session) if session else None
     if user:
@@ -34,4 +35,5 @@ async def session_user(request: Request) -> User | None:
 
 
 def client_ip_of(request: Request) -> str | None:
-    return request.client.host if request.client else None
+    """A trusted proxy may have put it there, and what a proxy passes on can be any text."""
+    return request.client.host[:ADDRESS_LENGTH] if request.client else None

@@ -8,7 +8,7 @@ from app.core.actor import Actor
 from app.core.i18n import Locale, negotiate
 from app.core.runtime import Runtime
 from app.http import cookies
-from db.queries.users import User
+from db.queries.credentials import Holder
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,8 @@ class Call:
         return runtime_of(self.request)
 
     @property
-    def user(self) -> User:
-        user: User = self.request.state.user
+    def user(self) -> Holder:
+        user: Holder = self.request.state.user
         return user
 
     @property

@@ -12,8 +12,8 @@ LANGUAGE = "weighbridge_language"
 
 
 def set_cookie(request: Request, response: Response, name: str, value: str, lifetime: timedelta) -> None:
-    # Behind a proxy that ends TLS, only the public address tells that the browser speaks https.
-    addresses = (str(request.base_url), request.state.runtime.settings.public_url)
-    secure = any(address.startswith("https:") for address in addresses)
+    # TLS ends at a proxy, so only a trusted one's header or the public address can tell of it.
+    public_url = request.state.runtime.settings.public_url
+    secure = request.scope["scheme"] == "https" or public_url.lower().startswith("https:")
     seconds = int(lifetime.total_seconds())
     response.set_cookie(name, value, seconds, secure=secure, httponly=True, samesite="lax")

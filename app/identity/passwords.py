@@ -3,6 +3,7 @@
 import asyncio
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from uuid import UUID
 
 from argon2 import PasswordHasher
@@ -18,10 +19,11 @@ from app.identity.credentials import hash_of
 from app.identity.rate_limits import RateLimit
 from app.identity.users import member
 from db.queries import credentials, users
-from db.queries.users import User
+from db.queries.credentials import Holder
 
 SHORTEST, LONGEST = 10, 200
 CHANGES = RateLimit("password-change", hits=10, seconds=300)
+RESET_WINDOW = timedelta(hours=1)
 
 BAD_LENGTH = Fault("INVALID_PASSWORD", N_("A password has {least} to {limit} characters."))
 WRONG_PASSWORD = Fault("WRONG_PASSWORD", N_("This is not your current password."))
@@ -53,22 +55,21 @@ async def set_password(runtime: Runtime, actor: Actor, user_id: UUID, password: 
     await _store(runtime, actor, user_id, password, None)
 
 
-async def has_password(runtime: Runtime, user: User) -> bool:
-    async with runtime.connection() as db:
-        return await users.password_hash_of(db, user.id) is not None
+def may_reset(user: Holder) -> bool:
+    """A sign-in link is how a forgotten password is replaced."""
+    return user.signed_in_by == "link" and user.held_for < RESET_WINDOW
 
 
 async def change_own_password(
-    runtime: Runtime, actor: Actor, current: str, password: str, session: str | None
+    runtime: Runtime, actor: Actor, user: Holder, current: str, password: str, session: str | None
 ) -> None:
     """Every session but this one ends."""
-    assert actor.user_id
     async with runtime.connection() as db:
-        await CHANGES.count(db, actor.user_id)
-        stored = await users.password_hash_of(db, actor.user_id)
-    if stored is not None and not await matches(stored, current):
+        await CHANGES.count(db, user.id)
+        stored = await users.password_hash_of(db, user.id)
+    if stored is not None and not may_reset(user) and not await matches(stored, current):
         raise WRONG_PASSWORD(field="current")
-    await _store(runtime, actor, actor.user_id, password, session)
+    await _store(runtime, actor, user.id, password, session)
 
 
 async def _store(runtime: Runtime, actor: Actor, user_id: UUID, password: str, kept: str | None) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from app.core.errors import RATE_LIMITED
 from db.pool import Connection
-from db.queries.rate_limits import count_hit
+from db.queries.rate_limits import count_hit, forget_hits
 
 
 @dataclass(frozen=True)
@@ -17,3 +17,6 @@ class RateLimit:
         window = await count_hit(db, f"{self.name}:{subject}", self.seconds)
         if window.hits > self.hits:
             raise RATE_LIMITED(retryAfter=window.seconds_left)
+
+    async def forget(self, db: Connection, subject: object) -> None:
+        await forget_hits(db, f"{self.name}:{subject}")

@@ -16,6 +16,7 @@ from app.identity.rate_limits import RateLimit
 from app.identity.users import member
 from db.pool import Connection
 from db.queries import credentials, users
+from db.queries.credentials import Method
 from db.queries.users import User
 
 SESSION_LIFETIME = timedelta(days=7)
@@ -50,22 +51,24 @@ async def sign_in_by_link(runtime: Runtime, secret: str, client_ip: str | None) 
         user = await credentials.take_credential(db, "LINK", hash_of(secret))
         if user is None:
             raise LINK_SPENT()
-        return await _start(db, user, client_ip, "link")
+        return await start(db, user, client_ip, "link")
 
 
 async def sign_in(runtime: Runtime, name: str, password: str, client_ip: str | None) -> str:
     """The new session's secret. An unknown name, a disabled user and a wrong password look the same."""
+    # Hashed, because people type their password into the name box.
+    tried = hash_of(name.strip().casefold()).hex()
     async with runtime.connection() as db:
         await BY_ADDRESS.count(db, client_ip)
-        # Hashed, because people type their password into the name box.
-        await BY_NAME.count(db, hash_of(name.strip().casefold()).hex())
+        await BY_NAME.count(db, tried)
         user = await users.find_user(db, name.strip())
         stored = await users.password_hash_of(db, user.id) if user else None
     right = await passwords.matches(stored, password)
     if user:
         async with runtime.transaction() as db:
             if stored and right and await users.hold_password(db, user.id, stored):
-                return await _start(db, user, client_ip, "password")
+                await BY_NAME.forget(db, tried)
+                return await start(db, user, client_ip, "password")
             stranger = replace(Actor.system(user.organization_id), client_ip=client_ip)
             await audit.record(db, stranger, audit.Event("SIGN_IN_FAILED", "USER", user.id))
     raise SIGN_IN_FAILED()
@@ -77,10 +80,9 @@ async def sign_out(runtime: Runtime, session: str, client_ip: str | None) -> Non
             await audit.record(db, Actor.of(user, client_ip), audit.Event("SIGNED_OUT", "USER", user.id))
 
 
-async def _start(db: Connection, user: User, client_ip: str | None, method: str) -> str:
+async def start(db: Connection, user: User, client_ip: str | None, method: Method) -> str:
     session = new_secret()
-    await credentials.delete_expired_credentials(db, user.id)
-    await credentials.add_credential(db, user.id, "SESSION", hash_of(session), "", SESSION_LIFETIME)
+    await credentials.add_credential(db, user.id, "SESSION", hash_of(session), method, SESSION_LIFETIME)
     signed_in = audit.Event("SIGNED_IN", "USER", user.id, context={"method": method})
     await audit.record(db, Actor.of(user, client_ip), signed_in)
     return session

@@ -5,28 +5,28 @@ from uuid import UUID
 from app.core import audit
 from app.core.actor import Actor
 from app.core.errors import NOT_FOUND
-from app.core.permissions import Permission
 from app.core.runtime import Runtime
 from app.identity.credentials import hash_of, new_secret
-from app.identity.users import member
+from app.identity.users import member, require_self_or_administrator
 from db.queries import credentials
 from db.queries.credentials import Token
 from db.queries.users import User
 
 
 async def create_token(runtime: Runtime, actor: Actor, user: User, label: str = "") -> str:
-    _require_own_or_administrator(actor, user.id)
+    require_self_or_administrator(actor, user.id)
     token = "wb_" + new_secret()
     async with runtime.transaction() as db:
         await member(db, actor, user.id)
         token_id = await credentials.add_credential(db, user.id, "TOKEN", hash_of(token), label, None)
-        await audit.record(db, actor, audit.Event("TOKEN_CREATED", "USER", user.id, new={"id": token_id}))
+        created = {"id": token_id, "label": label}
+        await audit.record(db, actor, audit.Event("TOKEN_CREATED", "USER", user.id, new=created))
     return token
 
 
 async def list_tokens(runtime: Runtime, actor: Actor, user_id: UUID | None) -> list[Token]:
     """One user's, or the whole organisation's."""
-    _require_own_or_administrator(actor, user_id)
+    require_self_or_administrator(actor, user_id)
     async with runtime.connection() as db:
         return await credentials.list_tokens(db, actor.organization_id, user_id)
 
@@ -43,11 +43,8 @@ async def revoke_token(runtime: Runtime, actor: Actor, token_id: UUID) -> None:
     owner = await owner_of(runtime, token_id)
     async with runtime.transaction() as db:
         await member(db, actor, owner.id)
-        _require_own_or_administrator(actor, owner.id)
-        await credentials.delete_credential(db, token_id)
-        await audit.record(db, actor, audit.Event("TOKEN_REVOKED", "USER", owner.id, old={"id": token_id}))
-
-
-def _require_own_or_administrator(actor: Actor, user_id: UUID | None) -> None:
-    if user_id is None or user_id != actor.user_id:
-        actor.require(Permission.ADMINISTER)
+        require_self_or_administrator(actor, owner.id)
+        if (label := await credentials.delete_credential(db, token_id)) is None:
+            raise NOT_FOUND()
+        revoked = {"id": token_id, "label": label}
+        await audit.record(db, actor, audit.Event("TOKEN_REVOKED", "USER", owner.id, old=revoked))

@@ -7,6 +7,7 @@ from app.core import audit
 from app.core.actor import Actor
 from app.core.errors import NOT_FOUND, Fault
 from app.core.i18n import N_, Locale
+from app.core.paging import Page
 from app.core.permissions import Permission, Role
 from app.core.runtime import Runtime
 from db.pool import Connection
@@ -47,17 +48,30 @@ async def everyone(runtime: Runtime) -> list[UserOfOrganization]:
         return await users.list_all_users(db)
 
 
-async def member(db: Connection, actor: Actor, user_id: UUID) -> User:
+async def member(db: Connection, actor: Actor, user_id: UUID) -> Member:
     user = await users.get_member(db, actor.organization_id, user_id)
     if user is None:
         raise NOT_FOUND()
     return user
 
 
-async def list_users(runtime: Runtime, actor: Actor) -> list[Member]:
-    actor.require(Permission.ADMINISTER)
+def require_self_or_administrator(actor: Actor, user_id: UUID | None) -> None:
+    if user_id is None or user_id != actor.user_id:
+        actor.require(Permission.ADMINISTER)
+
+
+async def get_user(runtime: Runtime, actor: Actor, user_id: UUID) -> Member:
+    require_self_or_administrator(actor, user_id)
     async with runtime.connection() as db:
-        return await users.list_users(db, actor.organization_id)
+        return await member(db, actor, user_id)
+
+
+async def list_users(runtime: Runtime, actor: Actor, keyword: str, page: int, size: int) -> Page[Member]:
+    actor.require(Permission.ADMINISTER)
+    wanted = actor.organization_id, keyword.strip()
+    async with runtime.connection() as db:
+        found = await users.list_users(db, *wanted, page, size)
+        return Page.of(found, await users.count_users(db, *wanted), page, size)
 
 
 async def add_user(runtime: Runtime, actor: Actor, name: str, roles: Iterable[Role]) -> User:
@@ -89,9 +103,9 @@ async def set_disabled(runtime: Runtime, actor: Actor, user_id: UUID, disabled: 
     actor.require(Permission.ADMINISTER)
     async with runtime.transaction() as db:
         await users.lock_users(db, actor.organization_id)
-        user = await member(db, actor, user_id)
-        if bool(user.disabled_at) == disabled:
-            return user
+        before = await member(db, actor, user_id)
+        if bool(before.disabled_at) == disabled:
+            return before
         user = await users.set_disabled(db, user_id, disabled)
         await _keep_an_administrator(db, actor)
         await credentials.end_sessions(db, user_id)
@@ -100,16 +114,21 @@ async def set_disabled(runtime: Runtime, actor: Actor, user_id: UUID, disabled: 
     return user
 
 
-async def choose_locale(runtime: Runtime, user: User, locale: Locale | None) -> None:
-    async with runtime.connection() as db:
+async def choose_locale(runtime: Runtime, user: User, locale: Locale | None, client_ip: str | None) -> None:
+    """With none, pages follow the browser."""
+    if locale == user.locale:
+        return
+    changed = audit.Event("LANGUAGE_CHANGED", "USER", user.id, {"locale": user.locale}, {"locale": locale})
+    async with runtime.transaction() as db:
         await users.set_locale(db, user.id, locale)
+        await audit.record(db, Actor.of(user, client_ip), changed)
 
 
 async def _keep_an_administrator(db: Connection, actor: Actor) -> None:
     # The server's operator is exempt, since the next command can undo what they did.
     if actor.user_id is None:
         return
-    members = await users.list_users(db, actor.organization_id)
+    members = await users.lock_users(db, actor.organization_id)
     if not any(Actor.of(each).may(Permission.ADMINISTER) for each in members):
         raise LAST_ADMINISTRATOR()
 

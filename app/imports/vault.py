@@ -6,7 +6,7 @@ from uuid import UUID
 
 import msgspec
 
-from app.core.crypto import Keyring, Unsealable
+from app.core.crypto import Keyring, UnknownKey, Unsealable
 from app.core.errors import Fault
 from app.core.i18n import N_
 from app.imports.lifetimes import EXPIRED
@@ -19,6 +19,11 @@ TAMPERED = Fault(
     "IMPORT_FILE_TAMPERED",
     N_("What is stored of this batch is not what was previewed. Upload the file again."),
     reason="stored",
+)
+KEY_MISSING = Fault(
+    "SECRET_KEY_MISSING",
+    N_("This batch was encrypted with a secret key that the server no longer has. Tell an administrator."),
+    409,
 )
 
 
@@ -37,6 +42,8 @@ class Sealed(Generic[Content]):
             return None
         try:
             plaintext = keyring.unseal(ciphertext, place_of(batch_id, self.kind))
+        except UnknownKey:
+            raise KEY_MISSING() from None
         except Unsealable:
             raise TAMPERED() from None
         return msgspec.msgpack.decode(plaintext, type=self.shape)

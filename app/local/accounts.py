@@ -7,19 +7,8 @@ from app.core.permissions import Role
 from app.core.runtime import Runtime
 from app.identity import sessions, tokens, users
 from app.identity.credentials import holder_of
+from app.identity.demo import ADMINISTRATOR, DEMO_USERS
 from db.queries.users import User, find_user
-
-ADMINISTRATOR = "administrator"
-DEMO_USERS = {
-    "demo-robot-manager": Role.ROBOT_MANAGER,
-    "demo-supply-chain": Role.SUPPLY_CHAIN,
-    "demo-sales": Role.SALES,
-    "demo-finance": Role.FINANCE,
-    "demo-delivery": Role.DELIVERY,
-    "demo-planner": Role.PLANNER,
-    "demo-approver-1": Role.APPROVER,
-    "demo-approver-2": Role.APPROVER,
-}
 
 
 @dataclass(frozen=True)
@@ -32,7 +21,7 @@ async def grant_access(runtime: Runtime, last_token: str, *, demo: bool) -> Acce
     """A user who has since been disabled stays so, and gets neither link nor token."""
     operator = await users.operator_of(runtime, users.DEFAULT_ORGANIZATION)
     links, token = {}, ""
-    for name, role in ({ADMINISTRATOR: Role.ADMINISTRATOR} | (DEMO_USERS if demo else {})).items():
+    for name, role in (DEMO_USERS if demo else {ADMINISTRATOR: Role.ADMINISTRATOR}).items():
         async with runtime.connection() as db:
             user = await find_user(db, name)
         user = user or await users.add_user(runtime, operator, name, [role])

@@ -10,6 +10,7 @@ from app.http.authentication import session_user
 from app.http.responses import failure
 from app.pages.rendering import View, address_of, render
 from app.pages.routing import PageRoute, SharedPageRoute, asks_for_html
+from app.pages.sign_in import safe_next
 
 
 def show_failure(request: Request, refusal: Refusal) -> Response:
@@ -26,8 +27,9 @@ def show_failure(request: Request, refusal: Refusal) -> Response:
 async def _nowhere(request: Request) -> Response:
     # Looked up so that the page has the user's navigation and language.
     await session_user(request)
-    if len(path := request.scope["path"]) > 1 and path.endswith("/"):
-        return RedirectResponse(request.url.replace(path=path.rstrip("/") or "/"))
+    path, mark, query = address_of(request).partition("?")
+    if path.endswith("/"):
+        return RedirectResponse(safe_next(path.rstrip("/") + mark + query))
     raise NOT_FOUND()
 
 

@@ -16,7 +16,7 @@ from app.http.authentication import client_ip_of, session_user
 from app.http.boundary import UNREADABLE_REQUEST
 from app.http.call import runtime_of
 from app.http.decoding import limited_stream, read_strings
-from app.identity import sessions, users
+from app.identity import demo, sessions, users
 from app.pages.rendering import View, render
 from app.pages.routing import PageRoute
 
@@ -37,7 +37,11 @@ class SignInForm(Form):
 
 
 class LanguageForm(Form):
-    locale: Locale
+    locale: Locale | None = None
+
+
+class SwitchForm(Form):
+    name: str
 
 
 Submitted = TypeVar("Submitted", bound=Form)
@@ -77,6 +81,9 @@ async def follow_link(request: Request) -> Response:
 
 
 async def sign_out(request: Request) -> Response:
+    # The session may have run out while the page was open.
+    if not await session_user(request):
+        return RedirectResponse("/login", 303)
     await _read_form(request, Form)
     await _end_session(request)
     response = RedirectResponse("/login", 303, {"Clear-Site-Data": '"storage"'})
@@ -87,10 +94,21 @@ async def sign_out(request: Request) -> Response:
 async def choose_language(request: Request) -> Response:
     form = await _read_form(request, LanguageForm)
     if user := await session_user(request):
-        await users.choose_locale(runtime_of(request), user, form.locale)
+        await users.choose_locale(runtime_of(request), user, form.locale, client_ip_of(request))
     response = RedirectResponse(safe_next(form.next), 303)
-    cookies.set_cookie(request, response, cookies.LANGUAGE, form.locale, LANGUAGE_LIFETIME)
+    if form.locale:
+        cookies.set_cookie(request, response, cookies.LANGUAGE, form.locale, LANGUAGE_LIFETIME)
+    else:
+        response.delete_cookie(cookies.LANGUAGE)
     return response
+
+
+async def switch_user(request: Request) -> Response:
+    user, form = await session_user(request), await _read_form(request, SwitchForm)
+    if user is None:
+        return RedirectResponse("/login", 303)
+    session = await demo.switch(runtime_of(request), user, form.name, client_ip_of(request))
+    return await _enter(request, session, form.next)
 
 
 async def _read_form(request: Request, shape: type[Submitted]) -> Submitted:
@@ -124,6 +142,7 @@ ROUTES = [
     PageRoute("/login", show_form),
     PageRoute("/login", sign_in, methods=["POST"]),
     PageRoute("/login/link/{secret}", follow_link),
+    PageRoute("/login/demo", switch_user, methods=["POST"]),
     PageRoute("/logout", sign_out, methods=["POST"]),
     PageRoute("/language", choose_language, methods=["POST"]),
 ]

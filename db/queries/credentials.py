@@ -7,6 +7,15 @@ from db.queries.users import User
 from db.query import Row, query
 
 Kind = Literal["TOKEN", "SESSION", "LINK"]
+# How a session began, which is kept as its label.
+Method = Literal["password", "link", "demo"]
+
+
+class Holder(User):
+    """A user, and what is known of the credential that they came with."""
+
+    signed_in_by: Method | None
+    held_for: timedelta
 
 
 class Token(Row):
@@ -22,7 +31,7 @@ async def add_credential(
     db: Connection, user_id: UUID, kind: Kind, secret_hash: bytes, label: str, lifetime: timedelta | None
 ) -> UUID: ...
 @query
-async def find_holder(db: Connection, kind: Kind, secret_hash: bytes) -> User | None: ...
+async def find_holder(db: Connection, kind: Kind, secret_hash: bytes) -> Holder | None: ...
 @query
 async def take_credential(db: Connection, kind: Kind, secret_hash: bytes) -> User | None: ...
 @query
@@ -30,8 +39,8 @@ async def list_tokens(db: Connection, organization_id: UUID, user_id: UUID | Non
 @query
 async def token_owner(db: Connection, token_id: UUID) -> User | None: ...
 @query
-async def delete_credential(db: Connection, credential_id: UUID) -> None: ...
+async def delete_credential(db: Connection, credential_id: UUID) -> str | None: ...
 @query
 async def end_sessions(db: Connection, user_id: UUID, kept_hash: bytes | None = None) -> None: ...
 @query
-async def delete_expired_credentials(db: Connection, user_id: UUID) -> None: ...
+async def delete_expired_credentials(db: Connection) -> None: ...

@@ -2,9 +2,14 @@ from typing import Literal
 from uuid import UUID
 
 from db.pool import Connection
-from db.query import query
+from db.query import Row, query
 
 Kind = Literal["upload", "recipe", "sample", "rows", "journal"]
+
+
+class Place(Row):
+    batch_id: UUID
+    kind: Kind
 
 
 @query
@@ -17,3 +22,7 @@ async def forget_upload(db: Connection, upload_id: UUID) -> None: ...
 async def forget_batch(db: Connection, batch_id: UUID, upload_id: UUID) -> None: ...
 @query
 async def has_upload(db: Connection, upload_id: UUID) -> bool: ...
+@query
+async def sealed_otherwise(db: Connection, key_id: bytes) -> list[Place]: ...
+@query
+async def replace_secret(db: Connection, batch_id: UUID, kind: Kind, ciphertext: bytes) -> None: ...

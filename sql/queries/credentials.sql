@@ -5,7 +5,8 @@ RETURNING id;
 
 -- name: find_holder
 -- Asked on every request, so a disabled user or a revoked credential loses access at once.
-SELECT users.* FROM credentials JOIN users ON users.id = user_id
+SELECT users.*, CASE kind WHEN 'SESSION' THEN label END AS signed_in_by, now() - credentials.created_at AS held_for
+FROM credentials JOIN users ON users.id = user_id
 WHERE secret_hash = $secret_hash AND kind = $kind AND users.disabled_at IS NULL
     AND (expires_at IS NULL OR expires_at > now());
 
@@ -27,11 +28,12 @@ SELECT users.* FROM credentials JOIN users ON users.id = user_id
 WHERE kind = 'TOKEN' AND credentials.id = $token_id;
 
 -- name: delete_credential
-DELETE FROM credentials WHERE id = $credential_id;
+DELETE FROM credentials WHERE id = $credential_id RETURNING label;
 
 -- name: end_sessions
 DELETE FROM credentials
 WHERE user_id = $user_id AND kind IN ('SESSION', 'LINK') AND secret_hash IS DISTINCT FROM $kept_hash;
 
 -- name: delete_expired_credentials
-DELETE FROM credentials WHERE user_id = $user_id AND expires_at <= now();
+DELETE FROM credentials
+WHERE id IN (SELECT id FROM credentials WHERE expires_at <= now() FOR UPDATE SKIP LOCKED);

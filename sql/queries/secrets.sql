@@ -18,3 +18,10 @@ WHERE batch_id = $batch_id AND kind <> 'upload'
 
 -- name: has_upload
 SELECT EXISTS (SELECT FROM import_secrets WHERE batch_id = $upload_id AND kind = 'upload');
+
+-- name: sealed_otherwise
+-- The column is stored uncompressed, so only the first bytes of each are read.
+SELECT batch_id, kind FROM import_secrets WHERE substring(ciphertext FOR length($key_id::bytea)) <> $key_id;
+
+-- name: replace_secret
+UPDATE import_secrets SET ciphertext = $ciphertext WHERE batch_id = $batch_id AND kind = $kind;

@@ -11,7 +11,11 @@ SELECT * FROM users WHERE fold(name) = fold($name);
 
 -- name: list_users
 SELECT users.*, password_hash IS NOT NULL AS has_password FROM users
-WHERE organization_id = $organization_id ORDER BY fold(name);
+WHERE organization_id = $organization_id AND strpos(fold(name), fold($keyword)) > 0
+ORDER BY fold(name) LIMIT $size::bigint OFFSET ($page::bigint - 1) * $size;
+
+-- name: count_users
+SELECT count(*) FROM users WHERE organization_id = $organization_id AND strpos(fold(name), fold($keyword)) > 0;
 
 -- name: list_all_users
 -- For the server's operator, who sees every organisation.
@@ -24,7 +28,8 @@ ORDER BY fold(organizations.name), fold(users.name);
 SELECT * FROM users WHERE organization_id = $organization_id ORDER BY id FOR NO KEY UPDATE;
 
 -- name: get_member
-SELECT * FROM users WHERE id = $user_id AND organization_id = $organization_id;
+SELECT users.*, password_hash IS NOT NULL AS has_password FROM users
+WHERE id = $user_id AND organization_id = $organization_id;
 
 -- name: set_roles
 UPDATE users SET roles = $roles WHERE id = $user_id RETURNING *;

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from app.importers.registry import IMPORTERS
 from tests.robots import fleet
+from tests.sap.plant import WORK
 from tests.support.importing import import_examples, import_rows
 from tests.support.ledger import Ledger
 
@@ -86,6 +87,18 @@ def service_ticket(number):
     return fleet.ticket(number, customerFeedback=f"Call {number}", closedAt=closed)
 
 
+def work_order(number):
+    return {"versionNo": "V1", "workOrderNo": f"WO-{number:05}", **WORK, "orderNo": "1000100"}
+
+
+def example_sap_order(org):
+    columns = "organization_id, order_no, material, plant, quantity, unit, released, operations"
+    statement = (
+        f"INSERT INTO sap_orders ({columns}) VALUES ($1, '1000100', 'ARM', '1010', 10, 'PC', true, $2)"
+    )
+    org.site.sql(statement, org.id, {"0010": "LINE-1", "0020": "RIG-2"})
+
+
 SAME_NAME, RENAMED = {"name": "Name 100"}, {"name": "Renamed"}
 
 SAMPLES = {
@@ -136,6 +149,15 @@ SAMPLES = {
         "service_tickets",
         what_tickets_need,
         broken={"closedAt": "2020-01-01T00:00:00Z"},
+    ),
+    # Its one warning needs a posting, so tests/sap has it.
+    "work-order": Sample(
+        work_order,
+        {},
+        {"reportedQuantity": "3"},
+        "work_orders",
+        example_sap_order,
+        broken={"end": "2020-01-01T00:00:00Z"},
     ),
 }
 

@@ -175,6 +175,7 @@ def test_file_changed_after_the_preview(each):
     assert data(batch.confirm(fileHash=batch["fileHash"]))["successRows"] == 1
 
 
+@only(lambda importer: SAMPLES[importer.type].warned)
 def test_rows_with_warnings_are_imported(each):
     rows = each.sample.rows(100)[::-1]
     rows[1:6] = [row | each.sample.warned for row in rows[1:6]]

@@ -7,8 +7,6 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from app.fields.characters import UNUSABLE
 from app.sheets.cells import Cell, ErrorValue, FormattedNumber, Uncalculated
 
-SPREADSHEET_DIGITS = 15
-
 _FORMAT_TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\!_*].|General|G/通用格式|.', re.IGNORECASE | re.DOTALL)
 _LONGEST_FORMAT = 255
 _PLACES = ("0", "#", "?")

@@ -10,10 +10,10 @@ from app.core.errors import Refusal
 from app.core.i18n import N_
 from app.fields.characters import DASHES, plain
 from app.fields.damage import check_not_shortened
-from app.fields.display import SPREADSHEET_DIGITS, decimal_text
+from app.fields.display import decimal_text
 from app.fields.reading import Reading, assumption, mismatch
 from app.fields.standards import is_currency_sign
-from app.sheets.cells import Cell
+from app.sheets.cells import SPREADSHEET_DIGITS, Cell
 
 NOT_A_NUMBER = mismatch("not_a_number", N_("“{value}” is not a number. Write one number, in digits."))
 BAD_GROUPING = mismatch(

@@ -8,10 +8,10 @@ from zoneinfo import ZoneInfo
 
 from app.core.i18n import N_
 from app.fields.base import Field
-from app.fields.display import SPREADSHEET_DIGITS, as_decimal, decimal_text, format_tokens, shown
+from app.fields.display import as_decimal, decimal_text, format_tokens, shown
 from app.fields.number_text import PERCENTAGE, read_number, read_simple_number
 from app.fields.reading import Reading, Shortcut, Value, assumption, mismatch
-from app.sheets.cells import Cell, FormattedNumber
+from app.sheets.cells import SPREADSHEET_DIGITS, Cell, FormattedNumber
 
 NUMBER_IS_DATE = mismatch(
     "date_for_number",

@@ -8,9 +8,9 @@ from app.core.i18n import N_
 from app.fields.base import STARS, Field
 from app.fields.characters import DASHES, LINE_END, plain, trim
 from app.fields.damage import check_not_shortened, check_text
-from app.fields.display import SPREADSHEET_DIGITS, as_decimal, decimal_text, shown
+from app.fields.display import as_decimal, decimal_text, shown
 from app.fields.reading import Reading, Shortcut, Value, assumption, mismatch
-from app.sheets.cells import Cell, FormattedNumber
+from app.sheets.cells import SPREADSHEET_DIGITS, Cell, FormattedNumber
 
 TOO_LONG = mismatch(
     "too_long", N_("“{value}” has {length} characters, and the limit is {limit}. Shorten it.")

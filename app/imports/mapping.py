@@ -7,6 +7,7 @@ from functools import cache
 from app.core.digest import digest
 from app.core.errors import Fault
 from app.core.i18n import LOCALES, N_, translate
+from app.fields import Code, Text
 from app.fields.columns import known_headers, match_header, near_fields
 from app.importers.declaration import Importer
 from app.imports.recipe import Recipe
@@ -37,6 +38,13 @@ IGNORED_MORE = Fault(IGNORED.code, N_("These columns are not imported either: {c
 REMEMBERED = Fault(
     "IMPORT_MAPPING_REMEMBERED",
     N_("The columns are mapped as they were for these headers last time: {columns}."),
+)
+FORMAT_UNREAD = Fault(
+    "IMPORT_FORMAT_IGNORED",
+    N_(
+        "Column {column} has the format {format}, which shows more than its cells hold. What they hold was "
+        "read. If the rest belongs to the values, format the column as text and enter them again."
+    ),
 )
 NO_SUCH_COLUMN = Fault("IMPORT_REVISION_UNUSED", N_("There is no column “{header}” to map."), reason="column")
 
@@ -126,6 +134,11 @@ def map_columns(importer: Importer, table: Table, recipe: Recipe, remembered: li
         if field and key in recalled and key not in chosen
     ]
     remarks += [remark(REMEMBERED, columns=applied)] if applied else []
+    remarks += [
+        remark(FORMAT_UNREAD, column=column.letter, format=column.unread_format[:QUOTED_LENGTH])
+        for column, field in zip(columns, fields, strict=True)
+        if field and column.unread_format and isinstance(importer.by_name[field], Code | Text)
+    ]
     # A column with no header cannot be recognised next time.
     headed = {
         key: decided[key]

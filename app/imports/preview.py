@@ -5,7 +5,7 @@ import secrets
 from typing import Any
 
 from app.core.errors import Refusal
-from app.fields import Conventions
+from app.fields import Code, Conventions, Text
 from app.importers.changes import Row
 from app.imports import drafting
 from app.imports.batch_job import BatchJob
@@ -65,6 +65,7 @@ async def _read(job: BatchJob, reader: Reader, remembered: list[ColumnMap]) -> T
         header_row=options.header_row,
         encoding=options.encoding,
         ignored_sheets=OWN_SHEETS,
+        numeric_fields={field.name for field in job.importer.fields if not isinstance(field, Code | Text)},
     )
     try:
         return await reader.read(await UPLOAD.get(job.db, job.runtime.keyring, job.batch.upload_id), request)

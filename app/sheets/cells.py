@@ -24,6 +24,7 @@ class Uncalculated(msgspec.Struct, frozen=True):
     formula: str
 
 
+SPREADSHEET_DIGITS = 15
 # How our own workbooks spell such a formula, so that it is neither run nor taken for ordinary text.
 UNCALCULATED_PREFIX = "#UNCALCULATED! "
 
@@ -54,6 +55,8 @@ class Column(msgspec.Struct):
     letter: str
     header: str
     cells: list[Cell]
+    # A format that shows more than some of the cells hold: trailing zeros, or text around text.
+    unread_format: str = ""
 
 
 class Table(msgspec.Struct):

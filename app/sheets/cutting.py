@@ -2,9 +2,10 @@
 
 from app.sheets.cells import Cell, Column, Notice, Table
 from app.sheets.errors import Unreadable
-from app.sheets.grid import Grid, column_letter, is_filled, listed, rows_notice
+from app.sheets.grid import Formats, Grid, column_letter, is_filled, listed, rows_notice
 from app.sheets.headers import normalise_header
 from app.sheets.merges import fill_merges, read_header
+from app.sheets.number_formats import adds_to_text, pads_decimals, styles_where
 from app.sheets.request import TableRequest, too_many_rows
 
 
@@ -28,8 +29,25 @@ def cut_table(sheet: str, grid: Grid, position: int, request: TableRequest) -> T
     }
     notices += _hidden_columns(grid, columns)
     row_numbers = [grid.row_numbers[index] for index in body]
+    for number, column in columns.items():
+        if (
+            grid.formats
+            and request.headers.get(normalise_header(column.header)) not in request.numeric_fields
+        ):
+            column.unread_format = _unread_format(grid.formats, number, row_numbers, column.cells)
     hidden_rows = sorted(grid.hidden_rows.intersection(row_numbers))
     return Table(sheet, grid.row_numbers[position], row_numbers, list(columns.values()), hidden_rows, notices)
+
+
+def _unread_format(formats: Formats, column: int, row_numbers: list[int], cells: list[Cell]) -> str:
+    """Looked up only where it can matter, since nearly every workbook has prices with fixed decimals."""
+    for kinds, shows_more in (({int, float}, pads_decimals), ({str}, adds_to_text)):
+        styles = styles_where(shows_more, formats.codes)
+        if styles and not kinds.isdisjoint(map(type, cells)) and (found := formats.find(column, styles)):
+            for row, cell in zip(row_numbers, cells, strict=True):
+                if row in found and type(cell) in kinds and cell != "":
+                    return styles[found[row]]
+    return ""
 
 
 def _rows_above(grid: Grid, header: range) -> list[Notice]:

@@ -1,6 +1,6 @@
 """A sheet's cells, whatever the format of its file. Rows and columns are numbered from 1."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from itertools import compress
 from typing import NamedTuple
@@ -22,6 +22,14 @@ class Merge(NamedTuple):
     right: int
 
 
+class Formats(NamedTuple):
+    """A workbook's number format for each style, and a way to find where some styles are used in a column."""
+
+    codes: list[str]
+    # From a column's number and some styles, to the style of each row that has one of them.
+    find: Callable[[int, Collection[int]], dict[int, int]]
+
+
 class Grid(msgspec.Struct):
     """Only the rows that hold something, all of one length, with the numbers that the sheet shows."""
 
@@ -36,6 +44,7 @@ class Grid(msgspec.Struct):
     lengths: list[int] = []
     # Rows so far past the limit that they were only counted.
     unread_rows: int = 0
+    formats: Formats | None = None
 
 
 class Sheet(NamedTuple):

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from enum import Enum
 from functools import lru_cache
 
@@ -50,6 +51,25 @@ def effect_of(code: str) -> Effect:
     if not fraction and (padded or scaled or re.search(r"[^0#?.,]", digits.replace("# #", "##"))):
         return Effect.RESHAPES
     return Effect.NONE
+
+
+def pads_decimals(code: str) -> bool:
+    """Such a format shows 2 as 2.0. That is the same amount, but it may be another code."""
+    return effect_of(code) is Effect.NONE and ".0" in _shape_of(code) and "e+" not in code.lower()
+
+
+def adds_to_text(code: str) -> bool:
+    """Such as "PO-"@, which shows A7 as PO-A7."""
+    tokens = "".join(
+        token[0] if token[0] in ("@", ";") else "'" * bool(token[token.lastgroup].strip())
+        for token in _TOKEN.finditer(code)
+        if token.lastgroup
+    )
+    return any("@" in section and "'" in section for section in tokens.split(";"))
+
+
+def styles_where(applies: Callable[[str], bool], formats: list[str]) -> dict[int, str]:
+    return {style: code for style, code in enumerate(formats) if applies(code)}
 
 
 def _shape_of(code: str) -> str:

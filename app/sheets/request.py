@@ -48,6 +48,8 @@ class TableRequest(msgspec.Struct, frozen=True):
     header_row: int | None = None
     encoding: str | None = None
     ignored_sheets: list[str] = []
+    # The fields whose values no format can add to, so their columns' formats are not looked up.
+    numeric_fields: set[str] = set()
 
 
 class Allowance:

@@ -66,19 +66,23 @@ class PackedTable(msgspec.Struct, tag=True):
     sheet: str
     header_row: int
     row_numbers: list[int]
-    columns: list[tuple[str, str, Cells]]
+    columns: list[tuple[str, str, Cells, str]]
     hidden_rows: list[int]
     notices: list[Notice]
 
     @classmethod
     def pack(cls, table: Table) -> Self:
-        columns = [(column.letter, column.header, Cells.pack(column.cells)) for column in table.columns]
+        columns = [
+            (each.letter, each.header, Cells.pack(each.cells), each.unread_format) for each in table.columns
+        ]
         return cls(
             table.sheet, table.header_row, table.row_numbers, columns, table.hidden_rows, table.notices
         )
 
     def unpack(self) -> Table:
-        columns = [Column(letter, header, cells.unpack()) for letter, header, cells in self.columns]
+        columns = [
+            Column(letter, header, cells.unpack(), code) for letter, header, cells, code in self.columns
+        ]
         return Table(self.sheet, self.header_row, self.row_numbers, columns, self.hidden_rows, self.notices)
 
 

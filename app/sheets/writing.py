@@ -17,7 +17,14 @@ from openpyxl.worksheet._write_only import WriteOnlyWorksheet
 from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.writer.excel import ExcelWriter
 
-from app.sheets.cells import UNCALCULATED_PREFIX, Cell, ErrorValue, FormattedNumber, Uncalculated
+from app.sheets.cells import (
+    SPREADSHEET_DIGITS,
+    UNCALCULATED_PREFIX,
+    Cell,
+    ErrorValue,
+    FormattedNumber,
+    Uncalculated,
+)
 
 Value = Cell | Decimal | None
 
@@ -30,7 +37,6 @@ _DATE_FORMATS = {
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 # What XML cannot hold or would alter, and an underscore that would be taken for the start of an escape.
 _NEEDS_ESCAPE = re.compile(_UNWRITABLE.pattern + r"|_(?=x[0-9A-Fa-f]{4})")
-SPREADSHEET_DIGITS = 15
 # Spreadsheets disagree about the days before this one.
 FIRST_SAFE_DAY = date(1900, 3, 1)
 

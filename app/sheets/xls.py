@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from functools import partial
 from io import BytesIO
 from typing import NamedTuple
 
@@ -9,10 +10,10 @@ from olefile import OleFileIO
 
 from app.sheets.errors import Unreadable
 from app.sheets.first_look import CALAMINE_FORMAT_IDS, grid_of, open_values, worksheets
-from app.sheets.grid import Grid, Merge, Sheet
-from app.sheets.number_formats import BUILT_IN, REGIONAL_DATE_IDS, Effect, effect_of
+from app.sheets.grid import Formats, Grid, Merge, Sheet
+from app.sheets.number_formats import BUILT_IN, REGIONAL_DATE_IDS, Effect, effect_of, styles_where
 from app.sheets.request import Allowance
-from app.sheets.xls_sheet import EOF, RECORD, SheetRecords
+from app.sheets.xls_sheet import EOF, RECORD, SheetRecords, styled_rows
 
 FILEPASS, WRITEACCESS, BOUNDSHEET, XF, FORMAT = 0x2F, 0x5C, 0x85, 0xE0, 0x41E
 BIFF8 = b"\x00\x06"
@@ -57,15 +58,14 @@ def xls_sheets(content: bytes, allowance: Allowance) -> list[Sheet]:
     if missed := [style for style in book.styles if style.format_id in REGIONAL_DATE_IDS]:
         container.write_stream(name, _with_known_formats(stream, missed, book.codes))
     workbook = open_values(file.getvalue())
-    reshaping = {
-        style: code for style, code in enumerate(book.formats()) if effect_of(code) is Effect.RESHAPES
-    }
+    reshaping = styles_where(lambda code: effect_of(code) is Effect.RESHAPES, book.formats())
 
     def load(index: int) -> Grid:
         records = SheetRecords(stream, book.sheet_offsets[index], reshaping, book.by_libreoffice)
         values = workbook.get_sheet_by_index(index)
         grid = grid_of(values, allowance, records.lost_cells)
         grid.hidden_rows, grid.hidden_columns = records.hidden_rows, records.hidden_columns
+        grid.formats = Formats(book.formats(), partial(styled_rows, stream, book.sheet_offsets[index]))
         grid.merges = [
             Merge(top + 1, left + 1, bottom + 1, right + 1)
             for (top, left), (bottom, right) in values.merged_cell_ranges or ()

@@ -2,6 +2,7 @@
 
 import re
 import struct
+from collections.abc import Collection, Iterator
 
 from app.sheets.cells import Cell, ErrorValue, FormattedNumber, Uncalculated
 
@@ -16,6 +17,16 @@ EMPTY_TEXT_TOKEN = b"\x17\x00"
 LONGEST_RUN_SKIPPED = 32
 
 Place = tuple[int, int]
+
+
+def styled_rows(stream: bytes, offset: int, column: int, styles: Collection[int]) -> dict[int, int]:
+    found = {}
+    for kind, data in _unusual_records(stream, offset, _ordinary_records(styles, texts=styles)):
+        if kind in (LABELSST, NUMBER, RK, MULRK, FORMULA):
+            row, first = _place(data)
+            if 0 <= column - first < ((len(data) - 6) // 6 if kind == MULRK else 1):
+                found[row] = struct.unpack_from("<H", data, 4 + 6 * (column - first))[0]
+    return {row: style for row, style in found.items() if style in styles}
 
 
 class SheetRecords:
@@ -40,16 +51,9 @@ class SheetRecords:
             MULRK: self._packed_numbers,
             FORMULA: self._formula,
         }
-        ordinary = _ordinary_records(list(self._reshaping))
-        offset += RECORD.size + RECORD.unpack_from(stream, offset)[1]
-        while skipped := ordinary.match(stream, offset):
-            kind, size = RECORD.unpack_from(stream, skipped.end())
-            # A second BOF opens an embedded chart, and those come after the cells.
-            if kind in (EOF, BOF):
-                return
-            offset = skipped.end() + RECORD.size + size
+        for kind, data in _unusual_records(stream, offset, _ordinary_records(self._reshaping)):
             if kind in readers:
-                readers[kind](stream[offset - size : offset])
+                readers[kind](data)
 
     def _row(self, data: bytes) -> None:
         if data[12] & ROW_IS_HIDDEN:
@@ -103,7 +107,20 @@ def _unpacked(packed: int) -> float:
     return value / 100 if packed & 1 else value
 
 
-def _ordinary_records(reshaping: list[int]) -> re.Pattern[bytes]:
+def _unusual_records(stream: bytes, offset: int, ordinary: re.Pattern[bytes]) -> Iterator[tuple[int, bytes]]:
+    offset += RECORD.size + RECORD.unpack_from(stream, offset)[1]
+    while skipped := ordinary.match(stream, offset):
+        kind, size = RECORD.unpack_from(stream, skipped.end())
+        # A second BOF opens an embedded chart, and those come after the cells.
+        if kind in (EOF, BOF):
+            return
+        offset = skipped.end() + RECORD.size + size
+        yield kind, stream[offset - size : offset]
+
+
+def _ordinary_records(numbers: Collection[int], texts: Collection[int] = ()) -> re.Pattern[bytes]:
+    """All but the numbers and the texts in these styles."""
+
     def literal(*numbers: int) -> bytes:
         return re.escape(struct.pack(f"<{len(numbers)}H", *numbers))
 
@@ -112,10 +129,13 @@ def _ordinary_records(reshaping: list[int]) -> re.Pattern[bytes]:
         choices = (b"%s.{4}(?:%s){%d}.." % (literal(6 + size * n), item, n) for n in lengths)
         return b"%s(?:%s)" % (literal(kind), b"|".join(choices))
 
-    plain = b"(?!%s)" % b"|".join(map(literal, reshaping)) if reshaping else b""
+    def not_in(styles: Collection[int]) -> bytes:
+        return b"(?!%s)" % b"|".join(map(literal, styles)) if styles else b""
+
+    plain = not_in(numbers)
     visible = re.escape(bytes(flags for flags in range(256) if not flags & ROW_IS_HIDDEN))
     records = (
-        literal(LABELSST, 10) + b".{10}",
+        literal(LABELSST, 10) + b".{4}%s.{6}" % not_in(texts),
         literal(RK, 10) + b".{4}%s.{6}" % plain,
         literal(NUMBER, 14) + b".{4}%s.{10}" % plain,
         literal(ROW, 16) + b".{12}[%s].{3}" % visible,

@@ -16,7 +16,7 @@ from app.sheets.archive import Archive, pack
 from app.sheets.cells import Notice
 from app.sheets.errors import Unreadable
 from app.sheets.first_look import CALAMINE_FORMAT_IDS, grid_of, open_values
-from app.sheets.grid import Grid, Sheet
+from app.sheets.grid import Formats, Grid, Sheet
 from app.sheets.number_formats import BUILT_IN, effect_of
 from app.sheets.request import Allowance
 from app.sheets.xlsx_marks import Marks
@@ -74,7 +74,7 @@ class Workbook:
         marks.restore(grid, self._strings)
         if renumbering:
             renumbering.undo(grid)
-        grid.merges = sheet.merges()
+        grid.merges, grid.formats = sheet.merges(), Formats(self._formats, sheet.styled_rows)
         grid.hidden_rows, grid.hidden_columns = sheet.hidden_rows(), sheet.hidden_columns()
         stale = self._setting("calcPr", "calcMode") == "manual"
         if stale and self._setting("calcPr", "calcOnSave") in ("0", "false") and sheet.has_formulas:

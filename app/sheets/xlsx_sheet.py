@@ -1,6 +1,7 @@
 """The layout of an xlsx sheet, found by searching its bytes: parsing them would cost ten first looks."""
 
 import re
+from collections.abc import Collection
 from functools import cached_property
 from itertools import count
 from typing import NamedTuple
@@ -92,6 +93,11 @@ class SheetXml:
             if _is_hidden(row, b"ht"):
                 hidden.add(number)
         return hidden
+
+    def styled_rows(self, column: int, styles: Collection[int]) -> dict[int, int]:
+        wanted = b"|".join(b"%d" % style for style in styles)
+        cell = rb"""r=["']%s(\d+)["'][^>]*?\ss=["'](%s)["']""" % (column_letter(column).encode(), wanted)
+        return {int(row): int(style) for row, style in re.findall(cell, self.xml)}
 
     def shared_text(self, sizes: list[int], allowed: int) -> int:
         """No less than the text that the cells take from the shared strings, of which each gets a copy."""

@@ -9,6 +9,7 @@ import pytest
 from app.importers.registry import IMPORTERS
 from app.imports.template import template_workbook
 from tests.imports.samples import order_line, party
+from tests.sheets.files import workbook
 from tests.support.importing import (
     Batch,
     as_xlsx,
@@ -20,6 +21,7 @@ from tests.support.importing import (
     records,
     refusal,
     saved,
+    table,
 )
 
 ORDERS, SUPPLIERS = "purchase-order", "master-supplier"
@@ -189,3 +191,12 @@ def test_text_stays_text_through_report_and_export(org):
     assert preview(org.admin, "master-model", exported.content, mode="update")["actions"]["UNCHANGED"] == len(
         rows
     )
+
+
+def test_a_code_shown_with_trailing_zeros_is_warned_of_and_a_price_is_not(buyer):
+    book = workbook(table([order_line(1) | {"poNo": 2, "unitPrice": 2}]))
+    for cell in book.active[2]:
+        cell.number_format = "0.0"
+    batch = preview(buyer, "purchase-order", saved(book))
+    warned = [(warning["code"], warning["params"]) for warning in batch["warnings"]]
+    assert warned == [("IMPORT_FORMAT_IGNORED", {"column": "A", "format": "0.0"})]

@@ -104,3 +104,21 @@ def test_ods_says_what_was_not_checked(resave):
     table = read(resave("ods"))
     assert (table.row_numbers, values(table)["note"][0]) == ([3, 4, 5], DAY)
     assert notices(table) == {"unchecked_format": {"format": "ods"}}
+
+
+@pytest.mark.parametrize("extension", ["xlsx", "xls"])
+def test_a_format_that_shows_more_than_a_cell_holds_is_named(extension, tmp_path):
+    accounting = '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)'
+    columns = {
+        "code": (2, "0.0"),
+        "unitPrice": (2, "0.00"),
+        "name": ("A7", '"PO-"@'),
+        "note": ("free", accounting),
+        "phone": (5550100, "0"),
+        "Version": (1.1, "0.00"),
+    }
+    book = workbook([list(columns), [1, 1, "x", 3, 1, 1], [value for value, _ in columns.values()]])
+    for cell, (_, code) in zip(book.active[3], columns.values(), strict=True):
+        cell.number_format = code
+    table = read(resaved_by_libreoffice(saved(book), extension, tmp_path), numeric_fields={"unitPrice"})
+    assert [column.unread_format for column in table.columns] == ["0.0", "", '"PO-"@', "", "", "0.00"]

@@ -16,6 +16,7 @@ from app.imports.mapping import Mapping, headers_of, map_columns
 from app.imports.previewed import PREVIEWED, Previewed
 from app.imports.recipe import RECIPE, Recipe
 from app.imports.sample import SAMPLE, Sample, sample_of
+from app.imports.stray_rows import name_stray_rows
 from app.imports.vault import UPLOAD
 from app.sheets.cells import Table
 from app.sheets.child import Reader
@@ -40,6 +41,7 @@ async def preview(job: BatchJob, reader: Reader) -> None:
         job.claim.report("converting", 0, len(table.row_numbers))
         draft, rows = await asyncio.to_thread(_convert, job, table, mapping, recipe)
         await job.check(rows, batch.options.mode, writing=False)
+        await asyncio.to_thread(name_stray_rows, table, rows)
     except Refusal as refusal:
         async with db.transaction():
             if sample:

@@ -5,6 +5,7 @@ import io
 import openpyxl
 import pytest
 
+from tests.imports.samples import order_line
 from tests.support.importing import as_csv, as_xlsx, preview, saved, table
 
 ORDER = {"poNo": "0042", "supplierCode": "SUP-EXAMPLE-001", "currencyCode": "EUR"}
@@ -111,3 +112,18 @@ def test_a_hidden_row_is_imported_with_a_warning(org):
     batch = preview(org.admin, "master-supplier", saved(workbook))
     assert [(issue["rowNo"], issue["code"]) for issue in batch.issues] == [(3, "IMPORT_ROW_HIDDEN")]
     assert batch["successRows"] == 2
+
+
+def test_a_total_or_a_note_is_named_as_the_cause_of_its_blanks(buyer):
+    rows = [
+        order_line(1) | {"note": "Total for the year"},
+        {"poNo": "合 计", "quantity": "3"},
+        {"skuCode": "Subtotal (EUR)", "quantity": "3"},
+        {"poNo": "Prices exclude tax."},
+        order_line(2) | {"quantity": None, "note": "Summer stock"},
+    ]
+    issues = preview(buyer, "purchase-order", rows).issues
+    named = [
+        (each["rowNo"], each["params"]["reason"]) for each in issues if each["code"] == "IMPORT_ROW_NOT_DATA"
+    ]
+    assert named == [(3, "total"), (4, "total"), (5, "note")]

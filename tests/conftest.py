@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from app.local.servers import Postgres, Redis
+from tests.sap.fixtures import plant, sap, sap_site, simulator  # noqa: F401
 from tests.support.databases import Databases
 from tests.support.site import Site
 

@@ -11,7 +11,7 @@ from app.core.permissions import Permission
 from app.http.call import Call
 from app.http.routing import Router
 from app.sap import orders, schedules
-from app.sap.listing import Paging
+from app.sap.listing import Paging, Search
 from app.sap.schedules import WorkOrderDetail
 from db.queries.sap_orders import SapOrder
 from db.queries.schedules import Version, VersionStatus
@@ -38,8 +38,8 @@ class WorkOrderChange(msgspec.Struct, rename="camel", forbid_unknown_fields=True
 
 
 @router.get("/orders", Permission.READ)
-async def list_sap_orders(call: Call, query: Paging) -> Page[SapOrder]:
-    """List SAP's production orders as the last sync found them."""
+async def list_sap_orders(call: Call, query: Search) -> Page[SapOrder]:
+    """List SAP's production orders as the last sync found them. `q` is part of a number or material."""
     return await orders.list_orders(call.runtime, call.actor, query)
 
 

@@ -14,7 +14,7 @@ from app.sap import overview, receipts, staging
 from app.sap.approvals import ApprovalDetail
 from app.sap.listing import Paging
 from db.queries.executions import Execution
-from db.queries.receipts import Receipt, ReceiptStatus
+from db.queries.receipts import Receipt
 
 router = Router("/api/sap", "SAP")
 
@@ -26,10 +26,6 @@ class PreviewQuery(msgspec.Struct, rename="camel"):
 # A misspelt workOrderNos must not stage the whole version.
 class Staging(PreviewQuery, forbid_unknown_fields=True):
     work_order_nos: Annotated[list[Annotated[str, Meta(max_length=200)]], Meta(max_length=1000)] | None = None
-
-
-class ReceiptQuery(Paging):
-    status: ReceiptStatus | None = None
 
 
 class Resolution(msgspec.Struct):
@@ -74,9 +70,9 @@ async def get_execution(call: Call, execution_id: UUID) -> overview.ExecutionDet
 
 
 @router.get("/receipts", Permission.READ)
-async def list_receipts(call: Call, query: ReceiptQuery) -> Page[Receipt]:
-    """List what is known of each key, last changed first."""
-    return await receipts.list_receipts(call.runtime, call.actor, query, query.status)
+async def list_receipts(call: Call, query: receipts.ReceiptSearch) -> Page[Receipt]:
+    """List receipts, last changed first. `q` finds a work order, order, confirmation or key."""
+    return await receipts.list_receipts(call.runtime, call.actor, query)
 
 
 @router.get("/receipts/{idemKey}", Permission.READ)

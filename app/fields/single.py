@@ -17,12 +17,11 @@ class FieldRefusal(Refusal):
     """An issue as the answer to a request, where no column heading says which field is meant."""
 
     def __init__(self, issue: Issue) -> None:
-        super().__init__(issue.code, {**issue.params, "field": issue.field})
-        self._severity = issue.severity
+        super().__init__(issue.code, {**issue.params, "field": issue.field, "severity": issue.severity})
 
     def describe(self, locale: Locale = DEFAULT_LOCALE) -> str:
         problem = super().describe(locale)
-        if self._severity == "WARNING":
+        if self.params["severity"] == "WARNING":
             problem = translate(_NOT_ASSUMED, locale).format(problem=problem)
         return describe(INVALID_VALUE.code, {"field": self.params["field"], "problem": problem}, locale)
 

@@ -1,6 +1,7 @@
 """Jinja filters that depend on the reader's language and the installation's time zone."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -31,7 +32,10 @@ class Formats:
     def when(self, moment: datetime | str | None, seconds: bool = False) -> str:
         if not moment:
             return NOTHING
-        local = (datetime.fromisoformat(moment) if isinstance(moment, str) else moment).astimezone(self.zone)
+        local = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+        # The last day of 9999 stands for "no end", and a zone could take it past the calendar's.
+        with suppress(OverflowError):
+            local = local.astimezone(self.zone)
         shown = local.replace(tzinfo=None).isoformat(" ", "seconds" if seconds else "minutes")
         exact = local.isoformat(timespec="seconds")
         return Markup('<time datetime="{0}" title="{0}">{1}</time>').format(exact, shown)

@@ -4,12 +4,16 @@ from collections.abc import Awaitable, Callable
 
 from app.core.permissions import Permission
 from app.http.call import Call
+from app.pages import approvals, sap
 from app.pages.routing import PageRouter, View
 
 router = PageRouter()
 
 # Each gives one card, or None when nothing of its kind waits.
-INBOXES: list[Callable[[Call], Awaitable[View | None]]] = []
+INBOXES: list[Callable[[Call], Awaitable[View | None]]] = [
+    approvals.waiting_approvals,
+    sap.unknown_receipts,
+]
 
 
 @router.get("/", Permission.READ)

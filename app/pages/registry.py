@@ -2,13 +2,16 @@
 
 from starlette.routing import Route
 
-from app.pages import assets, failures, home, ledger, records, sign_in
+from app.pages import approvals, assets, failures, home, ledger, records, sap, schedule, sign_in
 from app.pages.routing import PageRouter
 
 ROUTERS: list[PageRouter] = [
     home.router,
     records.router,
     ledger.router,
+    sap.router,
+    schedule.router,
+    approvals.router,
 ]
 
 

@@ -58,6 +58,12 @@ async def waiting_for(runtime: Runtime, actor: Actor) -> list[Approval]:
         return [approval for approval in pending.items if not await _obstacle(db, actor, approval, "approve")]
 
 
+async def follow_ups_of(runtime: Runtime, actor: Actor, execution_id: UUID) -> list[Approval]:
+    actor.require(Permission.READ)
+    async with runtime.connection() as db:
+        return await approvals.follow_ups_of(db, actor.organization_id, execution_id)
+
+
 async def get_approval(runtime: Runtime, actor: Actor, confirm_id: UUID) -> ApprovalDetail:
     actor.require(Permission.READ)
     async with runtime.connection() as db, db.transaction(isolation="repeatable_read", readonly=True):

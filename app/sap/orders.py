@@ -8,7 +8,7 @@ from app.core.permissions import Permission
 from app.core.runtime import Runtime
 from app.sap.client import SapClient
 from app.sap.keys import normal_number, normal_operation
-from app.sap.listing import Paging
+from app.sap.listing import Search
 from app.sap.wire import Operation, Order
 from db.pool import Connection
 from db.queries import sap_orders
@@ -17,11 +17,13 @@ from db.queries.organizations import lock_organization
 from db.queries.sap_orders import SapOrder
 
 
-async def list_orders(runtime: Runtime, actor: Actor, paging: Paging) -> Page[SapOrder]:
+async def list_orders(runtime: Runtime, actor: Actor, search: Search) -> Page[SapOrder]:
     actor.require(Permission.READ)
     async with runtime.connection() as db:
-        found = await sap_orders.list_orders(db, actor.organization_id, paging.limit, paging.offset)
-        return paging.of(found, await sap_orders.count_orders(db, actor.organization_id))
+        found = await sap_orders.list_orders(
+            db, actor.organization_id, search.text, search.limit, search.offset
+        )
+        return search.of(found, await sap_orders.count_orders(db, actor.organization_id, search.text))
 
 
 async def fetch(client: SapClient) -> dict[str, SapOrder]:

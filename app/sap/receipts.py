@@ -13,7 +13,7 @@ from app.sap import receipt_audit
 from app.sap.client import SapClient
 from app.sap.envelope import verify_destination
 from app.sap.findings import Finding, find
-from app.sap.listing import Paging
+from app.sap.listing import Search
 from app.sap.odata import configured_destination
 from app.sap.reasons import reason
 from db.pool import Connection
@@ -33,13 +33,16 @@ NO_REASON = Fault("SAP_REASON_REQUIRED", N_("Say how you know whether it was pos
 SETTLED_UNPOSTED = Fault("SAP_NOT_SENT", N_("{name} recorded that it was not posted: {note}"), 409, "SETTLED")
 
 
-async def list_receipts(
-    runtime: Runtime, actor: Actor, paging: Paging, status: ReceiptStatus | None = None
-) -> Page[Receipt]:
+class ReceiptSearch(Search):
+    status: ReceiptStatus | None = None
+
+
+async def list_receipts(runtime: Runtime, actor: Actor, search: ReceiptSearch) -> Page[Receipt]:
     actor.require(Permission.READ)
+    wanted = actor.organization_id, search.status, search.text
     async with runtime.connection() as db:
-        found = await receipts.list_receipts(db, actor.organization_id, status, paging.limit, paging.offset)
-        return paging.of(found, await receipts.count_receipts(db, actor.organization_id, status))
+        found = await receipts.list_receipts(db, *wanted, search.limit, search.offset)
+        return search.of(found, await receipts.count_receipts(db, *wanted))
 
 
 async def get_receipt(runtime: Runtime, actor: Actor, idem_key: UUID) -> Receipt:

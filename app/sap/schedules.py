@@ -81,11 +81,20 @@ async def list_work_orders(
 async def get_work_order(runtime: Runtime, actor: Actor, work_order_id: int) -> WorkOrderDetail:
     actor.require(Permission.READ)
     async with runtime.connection() as db:
-        work = await schedules.find_work_order(db, actor.organization_id, work_order_id)
-        if work is None:
+        found = await schedules.find_work_orders(db, actor.organization_id, [work_order_id])
+        if not found:
             raise NOT_FOUND(field="workOrderId")
-        version = await require_version(db, actor, work.version_id)
-        return (await _details(db, runtime.settings, version, [work]))[0]
+        version = await require_version(db, actor, found[0].version_id)
+        return (await _details(db, runtime.settings, version, found))[0]
+
+
+async def get_work_orders(
+    runtime: Runtime, actor: Actor, version: Version, ids: list[int]
+) -> list[WorkOrderDetail]:
+    actor.require(Permission.READ)
+    async with runtime.connection() as db:
+        found = await schedules.find_work_orders(db, actor.organization_id, ids)
+        return await _details(db, runtime.settings, version, found)
 
 
 async def edit_work_order(

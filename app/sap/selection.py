@@ -34,7 +34,7 @@ NOT_RELEASED = Fault("ORDER_NOT_RELEASED", N_("Order {orderNo} is not released i
 NOT_NAMED = Fault("NOT_NAMED", N_("It is not among the work orders asked for."))
 EXCESS = Fault(
     "EXCEEDS_ORDER",
-    N_("It would take its operation {excess} past the order's {orderQuantity}. Name it to send it anyway."),
+    N_("Its operation would exceed the order's {orderQuantity} by {excess}. Name it to send it anyway."),
 )
 OVER_LIMIT = Fault("OVER_LIMIT", N_("An approval holds {limit} receipts. It goes in a later one."))
 

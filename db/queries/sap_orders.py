@@ -18,10 +18,10 @@ class SapOrder(Row):
 
 @query
 async def list_orders(
-    db: Connection, organization_id: UUID, limit: int | None = None, offset: int = 0
+    db: Connection, organization_id: UUID, text: str | None = None, limit: int | None = None, offset: int = 0
 ) -> list[SapOrder]: ...
 @query
-async def count_orders(db: Connection, organization_id: UUID) -> int: ...
+async def count_orders(db: Connection, organization_id: UUID, text: str | None = None) -> int: ...
 @query
 async def operations_of(
     db: Connection, organization_id: UUID, order_nos: list[str]

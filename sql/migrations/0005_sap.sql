@@ -169,6 +169,11 @@ CREATE INDEX sap_receipts_in_order ON sap_receipts (organization_id, status, upd
 CREATE INDEX sap_receipts_by_order ON sap_receipts (organization_id, (reported ->> 'orderNo'));
 CREATE INDEX sap_receipts_unknown ON sap_receipts (updated_at) WHERE status = 'UNKNOWN';
 
+-- A key matches only whole, as SAP shows it or with its hyphens: any few digits are part of some key.
+CREATE FUNCTION receipt_matches(receipt sap_receipts, wanted text) RETURNS boolean LANGUAGE sql STABLE
+    RETURN strpos(fold(concat_ws(' ', receipt.work_order_no, receipt.reported ->> 'orderNo', receipt.confirmation)), fold(wanted)) > 0
+        OR replace(receipt.idem_key::text, '-', '') = replace(lower(wanted), '-', '');
+
 CREATE VIEW approval_states AS
 SELECT approval.id AS confirm_id, approval.organization_id, action,
     CASE WHEN approval.status = 'PENDING' AND expired THEN 'EXPIRED' ELSE approval.status END AS status,

@@ -22,6 +22,11 @@ ORDER BY created_at DESC LIMIT $limit OFFSET $offset;
 SELECT count(*) FROM approval_states
 WHERE organization_id = $organization_id AND ($status::text IS NULL OR status = $status);
 
+-- name: follow_ups_of
+SELECT * FROM approval_states
+WHERE organization_id = $organization_id AND approval_params ->> 'previousExecutionId' = $execution_id::uuid::text
+ORDER BY created_at;
+
 -- name: find_checkpoint
 SELECT * FROM sap_checkpoints WHERE approval_id = $confirm_id;
 

@@ -79,11 +79,12 @@ GROUP BY 1, 2;
 
 -- name: list_receipts
 SELECT * FROM sap_receipts WHERE organization_id = $organization_id AND ($status::text IS NULL OR status = $status)
+    AND ($text::text IS NULL OR receipt_matches(sap_receipts, $text))
 ORDER BY updated_at DESC, idem_key LIMIT $limit OFFSET $offset;
 
 -- name: count_receipts
-SELECT count(*) FROM sap_receipts
-WHERE organization_id = $organization_id AND ($status::text IS NULL OR status = $status);
+SELECT count(*) FROM sap_receipts WHERE organization_id = $organization_id AND ($status::text IS NULL OR status = $status)
+    AND ($text::text IS NULL OR receipt_matches(sap_receipts, $text));
 
 -- name: database_time
 -- Web and worker machines may disagree on the time, so rules about it use this one clock.

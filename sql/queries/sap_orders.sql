@@ -2,10 +2,12 @@
 -- A null limit gives them all.
 SELECT order_no, material, plant, trim_scale(quantity)::text AS quantity, unit, released, operations
 FROM sap_orders WHERE organization_id = $organization_id
+    AND ($text::text IS NULL OR strpos(fold(order_no || ' ' || material), fold($text)) > 0)
 ORDER BY length(order_no), order_no LIMIT $limit OFFSET $offset;
 
 -- name: count_orders
-SELECT count(*) FROM sap_orders WHERE organization_id = $organization_id;
+SELECT count(*) FROM sap_orders WHERE organization_id = $organization_id
+    AND ($text::text IS NULL OR strpos(fold(order_no || ' ' || material), fold($text)) > 0);
 
 -- name: operations_of
 SELECT coalesce(jsonb_object_agg(order_no, operations), '{}') FROM sap_orders

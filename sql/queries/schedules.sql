@@ -15,8 +15,9 @@ UPDATE schedule_versions SET status = $status WHERE id = $version_id;
 -- A null limit gives them all.
 SELECT * FROM planned_work WHERE version_id = $version_id ORDER BY id LIMIT $limit OFFSET $offset;
 
--- name: find_work_order
-SELECT * FROM planned_work WHERE organization_id = $organization_id AND id = $work_order_id;
+-- name: find_work_orders
+SELECT * FROM planned_work WHERE organization_id = $organization_id AND id = ANY($ids)
+ORDER BY array_position($ids, id);
 
 -- name: places_of
 SELECT * FROM sap_key_places WHERE idem_key = ANY($keys) ORDER BY order_no, operation;

@@ -17,6 +17,8 @@ export function valuesOf(form) {
   for (const control of form.elements) {
     const { name, type, checked } = control;
     if (!name || control.matches(":disabled, button, fieldset")) continue;
+    const { unchanged, filled } = control.dataset;
+    if (unchanged === "omit" && filled === String(type === "checkbox" ? checked : control.value)) continue;
     if (name.endsWith("[]")) {
       const list = (values[name.slice(0, -2)] ??= []);
       if (type !== "checkbox" || checked) list.push(typed(control));

@@ -8,6 +8,7 @@ export function openDialog(id, values = {}) {
   for (const control of dialog.querySelectorAll("[name]")) {
     const value = values[control.name.replace("[]", "")];
     if (value === undefined) continue;
+    control.dataset.filled = value ?? "";
     if (control.matches("[type=checkbox], [type=radio]")) {
       control.checked = value === true || [value].flat().map(String).includes(control.value);
     } else control.value = value ?? "";

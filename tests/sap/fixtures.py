@@ -1,3 +1,5 @@
+"""Shared with the browser tests, through the top conftest."""
+
 from contextlib import closing
 
 import pytest

@@ -47,7 +47,7 @@ function report(source, failure) {
   if (!control) return showProblem(source, failure.message);
   // The server names a field as the API does. The user knows it by its label.
   const label = control.closest("fieldset")?.querySelector("legend") ?? control.closest("label")?.querySelector("span");
-  const named = label && failure.code === "INVALID_REQUEST";
+  const named = label && (failure.code === "INVALID_REQUEST" || "severity" in failure.details);
   showFieldProblem(control, named ? failure.message.replace(field, label.textContent) : failure.message);
   control.focus();
 }

@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from app.core import audit
 from app.core.actor import Actor
-from app.core.errors import NOT_FOUND, Fault
+from app.core.errors import INVALID_VALUE, NOT_FOUND, Fault
 from app.core.i18n import N_, Locale
 from app.core.paging import Page, PageNumber
 from app.core.permissions import Permission
@@ -32,6 +32,9 @@ IN_USE = Fault(
     "RECORD_IN_USE", N_("{records} cannot be deleted while it is in use. {usedBy}: {referrers}."), 409
 )
 NEVER_DELETED = Fault("RECORD_NOT_DELETABLE", N_("Records of this type are never deleted."), 409)
+NOT_SEARCHABLE = Fault(
+    INVALID_VALUE.code, N_("There is no field {name} that you can search."), reason="not-searchable"
+)
 TOO_MANY = Fault(
     "EXPORT_TOO_LARGE", N_("An export holds {limit} records, and {total} match. Narrow the search.")
 )
@@ -39,6 +42,7 @@ TOO_MANY = Fault(
 
 class Search(Row):
     q: Annotated[str, Meta(max_length=200)] = ""
+    field: Annotated[str, Meta(max_length=200, description="Match `q` with the whole of this field.")] = ""
 
 
 class RecordQuery(Search):
@@ -118,7 +122,10 @@ async def _find(
         )
     # Searching a masked field would reveal it, a letter at a time.
     fields = [field.name for field in importer.fields if not field.personal or actor.may(importer.permission)]
-    ids = await records.search_records(db, *place, text, fields)
+    if search.field and search.field not in fields:
+        raise NOT_SEARCHABLE(field="field", name=search.field)
+    wanted = [search.field] if search.field else fields
+    ids = await records.search_records(db, *place, text, wanted, whole=bool(search.field))
     return await records.get_records(db, *place, list(ids[offset:][:limit])), len(ids)
 
 

@@ -36,6 +36,7 @@ WHERE organization_id = $organization_id AND CASE
     WHEN strpos(fold(record::text), fold(regexp_replace($text, '(["\\])', '\1\1', 'g'))) > 0 THEN EXISTS (
         SELECT FROM json_each_text(to_json(record))
         WHERE key = ANY($fields) AND strpos(fold(value), fold($text)) > 0
+            AND (NOT $whole::boolean OR fold(value) = fold($text))
     )
 END;
 

@@ -29,6 +29,16 @@ def test_search_and_paging(org):
     assert (page["total"], page["totalPages"], page["limit"]) == (4, 2, 3)
 
 
+def test_a_search_of_one_field_matches_its_whole_value(org):
+    rows = [{"code": "S1", "name": "A"}, {"code": "S10", "name": "S1"}]
+    import_rows(org.admin, SUPPLIERS, rows)
+    assert [codes(org.admin, q="s1", field=name) for name in ("code", "name")] == [["S1"], ["S10"]]
+    finance = org.client("Finance")
+    for name in ("nothing", "email"):
+        answer = finance.get(f"/robot-manager/records/{SUPPLIERS}", params={"q": "a", "field": name})
+        assert refusal(answer)["details"]["field"] == "field"
+
+
 def test_personal_fields_are_masked_and_unsearchable_for_other_roles(org):
     import_rows(org.admin, SUPPLIERS, [party(1)])
     buyer, finance = org.client("SupplyChain"), org.client("Finance")

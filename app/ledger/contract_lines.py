@@ -14,6 +14,7 @@ from app.core.paging import Page
 from app.core.runtime import Runtime
 from app.ledger import states, values
 from app.ledger.book import Book, changing, page_of, reading
+from app.ledger.echoes import echoing
 from app.ledger.trail import CONTRACT_LINE
 from app.ledger.values import (
     MAX_LINE_NO,
@@ -22,7 +23,6 @@ from app.ledger.values import (
     LinePaging,
     Quantity,
     Request,
-    echoing,
     given,
 )
 from db.queries import contracts

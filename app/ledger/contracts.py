@@ -13,8 +13,9 @@ from app.ledger import states, values
 from app.ledger.binding import NO_PROJECT
 from app.ledger.book import Book, changing, reading
 from app.ledger.contract_lines import NewContractLine, add_lines, lines_of
+from app.ledger.echoes import echoing
 from app.ledger.trail import CONTRACT
-from app.ledger.values import FIXED, MAX_LINES, Code, Name, Paging, Request, echoing, given
+from app.ledger.values import FIXED, MAX_LINES, Code, Name, Paging, Request, given
 from db.queries import contracts, projects
 from db.queries.contracts import Contract, ContractLine, ContractStatus
 
@@ -23,7 +24,7 @@ class ContractDetail(Contract, kw_only=True):
     lines: list[ContractLine]
 
 
-@echoing(ContractDetail)
+@echoing(ContractDetail, first_status="ACTIVE")
 class NewContract(Request):
     contract_no: Code
     project_id: RowId

@@ -16,8 +16,9 @@ from app.ledger import states, values
 from app.ledger.binding import NO_CONTRACT, NO_PROJECT, NOT_ACTIVE, OTHER_PROJECT
 from app.ledger.book import Book, changing, reading
 from app.ledger.delivery_lines import NewDeliveryLine, add_lines, check_bindings, check_pending
+from app.ledger.echoes import echoing
 from app.ledger.trail import DELIVERY
-from app.ledger.values import MAX_LINES, Code, Name, Paging, Remark, Request, echoing, given
+from app.ledger.values import MAX_LINES, Code, Name, Paging, Remark, Request, given
 from db.queries import contracts, deliveries, projects
 from db.queries.contracts import ContractLine
 from db.queries.deliveries import Delivery, DeliveryLine, DeliveryStatus
@@ -27,7 +28,7 @@ class DeliveryDetail(Delivery, kw_only=True):
     lines: list[DeliveryLine]
 
 
-@echoing(DeliveryDetail)
+@echoing(DeliveryDetail, first_status="PENDING")
 class NewDelivery(Request):
     project_id: RowId
     batch_code: Code

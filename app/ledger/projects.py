@@ -11,8 +11,9 @@ from app.core.paging import Page
 from app.core.runtime import Runtime
 from app.ledger import values
 from app.ledger.book import Book, changing, reading
+from app.ledger.echoes import echoing
 from app.ledger.trail import PROJECT
-from app.ledger.values import Code, Name, Paging, Request, echoing, given
+from app.ledger.values import Code, Name, Paging, Request, given
 from db.queries import projects
 from db.queries.projects import Project
 

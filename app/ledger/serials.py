@@ -13,7 +13,8 @@ from app.core.runtime import Runtime
 from app.ledger import serial_writing, states, values
 from app.ledger.binding import ORPHAN_WARNING, SerialRules
 from app.ledger.book import Book, changing, reading
-from app.ledger.values import FIXED, Paging, Remark, Request, SerialCode, echoing, given
+from app.ledger.echoes import echoing
+from app.ledger.values import FIXED, Paging, Remark, Request, SerialCode, given
 from db.queries import serials
 from db.queries.ledger import Notice
 from db.queries.serials import Serial, SerialStatus, SerialValues
@@ -22,11 +23,13 @@ MAX_AT_ONCE = 10_000
 MAX_NAMED = 100
 
 NO_SERIAL = Fault("LICENSE_SN_NOT_FOUND", N_("No serial has the id {ids}."))
-NO_CHANGE = Fault(INVALID_VALUE.code, N_("Give a status, a project or a contract line."), reason="no-change")
+NO_CHANGE = Fault(
+    INVALID_VALUE.code, N_("Give a status, a project, a contract line or a remark."), reason="no-change"
+)
 NONE_CHANGED = N_("Nothing was changed, because {refusedCount} of the serials cannot be. {snCode}: {problem}")
 
 
-@echoing(Serial)
+@echoing(Serial, first_status="REGISTERED")
 class NewSerial(Request):
     sn_code: SerialCode
     project_id: RowId | None = None
@@ -57,10 +60,11 @@ class SerialMove(Request):
 class BulkChange(Rebinding):
     ids: Annotated[list[RowId], Meta(min_length=1, max_length=MAX_AT_ONCE)]
     status: SerialStatus | None = None
+    activation_remark: Remark | UnsetType | None = UNSET
 
     @property
-    def rebinds(self) -> bool:
-        return (self.project_id, self.contract_line_id) != (UNSET, UNSET)
+    def edits(self) -> bool:
+        return (self.project_id, self.contract_line_id, self.activation_remark) != (UNSET, UNSET, UNSET)
 
 
 class ChangedSerials(Struct):
@@ -70,6 +74,7 @@ class ChangedSerials(Struct):
 
 class SerialFilter(Paging):
     project_id: RowId | None = None
+    contract_id: RowId | None = None
     contract_line_id: RowId | None = None
     status: SerialStatus | None = None
     orphan: bool | None = None
@@ -141,9 +146,9 @@ async def move(runtime: Runtime, actor: Actor, serial_id: int, target: SerialSta
 
 
 async def change_many(runtime: Runtime, actor: Actor, change: BulkChange) -> ChangedSerials:
-    """Binds first and then moves, so the gate is asked about where the serials end up."""
+    """Edits first and then moves, so the gate is asked about where the serials end up."""
     async with changing(runtime, actor) as book:
-        if not change.rebinds and change.status is None:
+        if not change.edits and change.status is None:
             raise NO_CHANGE(field="status")
         chosen = (await book.many(serials.get_serials, change.ids))[::-1]
         if unknown := set(change.ids) - {serial.id for serial in chosen}:
@@ -156,13 +161,15 @@ async def change_many(runtime: Runtime, actor: Actor, change: BulkChange) -> Cha
 
 
 async def _check_many(book: Book, chosen: list[Serial], change: BulkChange) -> list[tuple[Serial, Serial]]:
-    """Each serial before and after it is bound. No place need be released: all of them go to the same one."""
+    """Each serial before and after its edit. No place need be released: all of them go to the same one."""
     targets = [change.applied_to(serial) for serial in chosen]
     rules = await SerialRules.load(book, *zip(*targets, strict=True))
+    remark = change.activation_remark and values.remark(change.activation_remark, "activationRemark")
     bound, refused = [], []
     for before, target in zip(chosen, targets, strict=True):
         try:
-            after = rules.revise(before, *target, before.activation_remark) if change.rebinds else before
+            wanted = given(remark, before.activation_remark) or None
+            after = rules.revise(before, *target, wanted) if change.edits else before
             rules.admit(before, _moved(after, change.status) if change.status else after)
             bound.append((before, after))
         except Refusal as refusal:

@@ -1,10 +1,8 @@
 """The values that a request may hold. Nothing is rounded or cut short to make it fit."""
 
-from collections.abc import Callable
 from decimal import Decimal
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, TypeVar
 
-import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from app.core.errors import INVALID_VALUE, Fault
@@ -13,7 +11,6 @@ from app.core.paging import PageNumber
 from app.fields.characters import LINE_END, UNUSABLE, plain, trim
 
 Value = TypeVar("Value")
-Shape = TypeVar("Shape", bound=Struct)
 
 CODE_LENGTH = 64
 SERIAL_LENGTH = 128
@@ -29,7 +26,6 @@ Description = Annotated[str, Meta(max_length=500)]
 Remark = Annotated[str, Meta(max_length=REMARK_LENGTH)]
 Quantity = Annotated[Decimal, Meta(extra_json_schema={"type": "number", "exclusiveMinimum": 0})]
 PageSize = Annotated[int, Meta(ge=1, le=1000)]
-ReadOnly = Annotated[Any, Meta(extra_json_schema={"readOnly": True})]
 
 BLANK = Fault(INVALID_VALUE.code, N_("{field} cannot be blank."), reason="blank")
 UNPRINTABLE = Fault(
@@ -55,18 +51,6 @@ class Paging(Struct, rename="camel"):
 
 class LinePaging(Paging):
     size: PageSize = MAX_LINES
-
-
-def echoing(answer: type[Struct]) -> Callable[[type[Shape]], type[Shape]]:
-    """Lets a request hold the other fields of its answer, which programs send back. They are not read."""
-
-    def extend(request: type[Shape]) -> type[Shape]:
-        others = [name for name in answer.__struct_fields__ if name not in request.__struct_fields__]
-        fields = [(name, ReadOnly, UNSET) for name in others]
-        extended = msgspec.defstruct(request.__name__, fields, bases=(request,), module=request.__module__)
-        return cast(type[Shape], extended)
-
-    return extend
 
 
 def given(value: Value | UnsetType, current: Value) -> Value:

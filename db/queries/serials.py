@@ -50,6 +50,7 @@ async def find_serials(
     db: Connection,
     organization_id: UUID,
     project_id: int | None,
+    contract_id: int | None,
     contract_line_id: int | None,
     status: str | None,
     orphan: bool | None,

@@ -106,3 +106,5 @@ FROM license_sns serial;
 CREATE INDEX audit_events_by_parent
     ON audit_events (organization_id, entity_type, coalesce(context ->> 'batchId', context ->> 'contractId'))
     WHERE entity_type IN ('DELIVERY_LINE', 'CONTRACT_LINE');
+CREATE INDEX audit_events_by_action ON audit_events (organization_id, action);
+CREATE INDEX audit_events_by_actor ON audit_events (organization_id, fold(actor_name));

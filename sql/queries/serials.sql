@@ -24,6 +24,8 @@ WITH found AS NOT MATERIALIZED (
     SELECT id FROM license_sns
     WHERE organization_id = $organization_id
         AND ($project_id::bigint IS NULL OR project_id = $project_id)
+        AND ($contract_id::bigint IS NULL
+            OR contract_line_id = ANY(ARRAY(SELECT id FROM contract_lines WHERE contract_id = $contract_id)))
         AND ($contract_line_id::bigint IS NULL OR contract_line_id = $contract_line_id)
         AND ($status::text IS NULL OR status = $status)
         AND ($orphan::boolean IS NULL OR ($orphan AND project_id IS NULL) OR (NOT $orphan AND project_id IS NOT NULL))

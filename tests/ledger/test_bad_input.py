@@ -60,7 +60,7 @@ ROUTES = [
     ("PATCH", "/contracts/{contract}/status", None, "status"),
     ("PATCH", "/delivery-batches/{batch}/status", None, "status"),
     ("PATCH", "/license-sns/{serial}/status", None, "status"),
-    ("PATCH", "/license-sns", None, "ids status projectId contractLineId"),
+    ("PATCH", "/license-sns", None, "ids status projectId contractLineId activationRemark"),
     ("PUT", "/settings", None, "orphanSerials deliveryGate"),
 ]
 
@@ -115,7 +115,7 @@ def test_a_bad_value_is_refused_by_name_and_changes_nothing(world, methods, path
         ("/projects", "keyword"),
         ("/contracts", "projectId status keyword"),
         ("/delivery-batches", "projectId contractId status keyword"),
-        ("/license-sns", "projectId contractLineId status snCode orphan"),
+        ("/license-sns", "projectId contractId contractLineId status snCode orphan"),
         ("/audit-events", "entityType entityId action actor"),
     ],
 )

@@ -24,11 +24,18 @@ FILL = """
             (ARRAY['REGISTERED', 'ISSUED', 'ACTIVATED', 'ACTIVATED'])[n % 4 + 1]
         FROM organizations, generate_series(1, 100000) n, nullif(n / 500, 0) bound;
     INSERT INTO audit_events (organization_id, actor_name, action, entity_type, entity_id, context)
-        SELECT id, '', '', (ARRAY['LICENSE_SN', 'DELIVERY_LINE'])[n % 2 + 1], n,
+        SELECT id, n % 50, n % 40, (ARRAY['LICENSE_SN', 'DELIVERY_LINE'])[n % 2 + 1], n,
             jsonb_build_object('batchId', n)
         FROM organizations, generate_series(1, 10000) n;
 """
-FILTERS = {"project_id": 7, "contract_line_id": 7, "status": "ISSUED", "sn_code": "sn-0036", "orphan": True}
+FILTERS = {
+    "project_id": 7,
+    "contract_id": 7,
+    "contract_line_id": 7,
+    "status": "ISSUED",
+    "sn_code": "sn-0036",
+    "orphan": True,
+}
 # The server explains each statement as it runs it, so a cached plan shows as it is.
 EXPLAIN = """
     LOAD 'auto_explain';
@@ -81,3 +88,5 @@ def test_every_list_and_filter_uses_an_index(new_site):
     check(contracts.get, 7)
     for entity_type in ("LICENSE_SN", "DELIVERY_BATCH"):
         check(trail.search, EventFilter(entity_type=entity_type, entity_id="7"))
+    for wanted in (EventFilter(action="7"), EventFilter(actor="7")):
+        check(trail.search, wanted)

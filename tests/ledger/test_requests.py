@@ -78,6 +78,47 @@ def test_put_never_changes_a_status_or_a_serial_code(ledger, line):
     )
 
 
+def test_a_read_only_field_that_is_meant_to_set_something_is_refused(ledger, line):
+    project, serial = {"projectId": line["projectId"]}, ledger.serial(line)
+    batch = f"/delivery-batches/{ledger.batch(line['projectId'])['id']}"
+    for method, path, body, names in [
+        ("POST", "/license-sns", project | {"snCode": "S"}, "contractId contractNo contractLineNo status"),
+        ("PUT", f"/license-sns/{serial['id']}", {}, "projectCode contractNo"),
+        ("POST", "/delivery-batches", project | {"batchCode": "D"}, "contractNo status"),
+        ("PUT", batch, {}, "projectCode contractNo"),
+        ("POST", f"{batch}/lines", {"description": "A", "quantity": 1}, "contractLineNo"),
+        ("POST", "/contracts", project | {"contractNo": "C"}, "status"),
+        ("POST", "/projects", {"code": "P", "name": "P"}, "customerId"),
+    ]:
+        for name in names.split():
+            assert ledger.refused(method, path, **body, **{name: "X"}) == (400, "INVALID_REQUEST", name)
+    assert ledger.do("POST", "/license-sns", **serial | {"snCode": "COPY"})["contractLineId"] == line["id"]
+    assert (
+        ledger.do("PUT", f"/license-sns/{serial['id']}", **serial | {"contractLineId": None})["contractNo"]
+        is None
+    )
+
+
+def test_a_contracts_serials_are_found_and_given_one_remark(ledger, line):
+    second = ledger.do(
+        "POST", f"/contracts/{line['contractId']}/lines", lineNo=2, description="B", quantity=1
+    )
+    ids = [ledger.serial(each, activationRemark="Old")["id"] for each in (line, second)]
+    ledger.serial(ledger.contract_line({"id": line["projectId"]}))
+    assert ledger.ids("/license-sns", contractId=line["contractId"]) == ids[::-1]
+    for change, remark in [
+        ({"status": "ISSUED"}, "Old"),
+        ({"status": "ACTIVATED", "activationRemark": " Voucher 7 "}, "Voucher 7"),
+        ({"activationRemark": ""}, None),
+    ]:
+        changed = ledger.do("PATCH", "/license-sns", ids=ids, **change)["items"]
+        assert [(each["contractLineNo"], each["activationRemark"]) for each in changed] == [
+            (2, remark),
+            (1, remark),
+        ]
+    assert ledger.trail("LICENSE_SN", {"id": ids[0]})[-1]["oldValue"] == {"activationRemark": "Voucher 7"}
+
+
 def test_an_absent_field_is_kept_and_null_clears(ledger, line):
     batch = ledger.batch(line["projectId"], plannedDeliveryDate="2027-01-05", remarks="Dock 4")
     changed = ledger.do("PUT", f"/delivery-batches/{batch['id']}", remarks=None)

@@ -57,7 +57,8 @@ class Number(Field):
 
     @property
     def number_format(self) -> str:
-        return ("0." + "00".ljust(self.places, "#")[: self.places]).rstrip(".")
+        """It shows a decimal too many as it was typed, where "0" would show 2.5 as 3."""
+        return "0.00####" if self.places else "General"
 
     def _shortcut(self, reading: Reading) -> Shortcut:
         low, high = float(self.minimum), float(self.maximum)

@@ -1,6 +1,6 @@
 """The look that templates, error reports and exports share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -28,6 +28,7 @@ REFERENCE_HEADER = Border(_RED, _RED, _RED, _RED)
 
 NARROWEST, WIDEST = 12, 48
 SIZED_BY_ROWS = 50
+LINE_POINTS, TALLEST_POINTS = 16, 409
 
 
 def add_table(
@@ -76,8 +77,19 @@ def size_column(sheet: Any, at: int, width: int) -> Any:
     return column
 
 
-def _width(values: Sequence[object]) -> int:
-    longest = max(
-        sum(1 + (east_asian_width(letter) in "WF") for letter in str(value)[:WIDEST]) for value in values
+def size_row(sheet: Any, number: int, texts: Iterable[str], widths: Iterable[int]) -> None:
+    """LibreOffice does not make a row taller for its wrapped text. Call this before the row is appended."""
+    lines = max(
+        sum(_length(line) // width + 1 for line in text.split("\n"))
+        for text, width in zip(texts, widths, strict=True)
     )
-    return min(max(longest + 4, NARROWEST), WIDEST)
+    if lines > 1:
+        sheet.row_dimensions[number].height = min(lines * LINE_POINTS, TALLEST_POINTS)
+
+
+def _width(values: Sequence[object]) -> int:
+    return min(max(max(_length(str(value)[:WIDEST]) for value in values) + 4, NARROWEST), WIDEST)
+
+
+def _length(text: str) -> int:
+    return len(text) if text.isascii() else sum(1 + (east_asian_width(letter) in "WF") for letter in text)

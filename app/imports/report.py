@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from openpyxl.cell import Cell as WrittenCell
 from openpyxl.comments import Comment
 from openpyxl.styles import PatternFill
 
@@ -23,7 +24,7 @@ from app.imports.drafting import Draft
 from app.imports.mapping import ERROR_COLUMN, headers_of
 from app.imports.previewed import PREVIEWED
 from app.imports.wording import issue_line
-from app.sheets.cells import Column
+from app.sheets.cells import Cell, Column
 from app.sheets.writing import CellMaker, new_workbook, to_bytes
 from db.queries import entries
 from db.queries.entries import EntryFilter, StoredEntry
@@ -115,19 +116,28 @@ def _workbook(
 
     makers = {severity: layout.field_cells(sheet, fields, FILLS.get(severity)) for severity in ("OK", *FILLS)}
     plain, wrapped = CellMaker(sheet), CellMaker(sheet, alignment=layout.WRAPPED)
+    unformatted = CellMaker(sheet, fill=FILLS["ERROR"])
+
+    def marked(cell: Cell, at: int, severity: str) -> WrittenCell:
+        # The column's format could round a faulty number, or turn 2026 into a day in 1905.
+        if severity == "ERROR" and isinstance(cell, int | float) and fields[at].number_format != "@":
+            return unformatted(cell)
+        return makers[severity][at](cell)
+
     for position, (row_no, row) in enumerate(zip(draft.row_numbers, rows, strict=True)):
         found = issues.get(row_no, [])
         worst = {
             each["field"]: each["severity"]
             for each in sorted(found, key=lambda each: each["severity"] == "ERROR")
         }
-        sheet.append(
-            [
-                *(makers[worst.get(field.name, "OK")][at](row[at]) for at, field in enumerate(fields)),
-                *(plain(column.cells[position]) for column in draft.left_out),
-                wrapped("\n".join(issue_line(importer, issue, locale) for issue in found)),
-            ]
-        )
+        cells = [
+            marked(cell, at, worst.get(field.name, "OK"))
+            for at, (field, cell) in enumerate(zip(fields, row, strict=True))
+        ]
+        detail = "\n".join(issue_line(importer, issue, locale) for issue in found)
+        if detail:
+            layout.size_row(sheet, position + 2, [detail], [ERROR_COLUMN_WIDTH])
+        sheet.append([*cells, *(plain(column.cells[position]) for column in draft.left_out), wrapped(detail)])
     return to_bytes(workbook)
 
 

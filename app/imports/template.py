@@ -19,7 +19,6 @@ from app.identity.rate_limits import RateLimit
 from app.importers.declaration import Importer
 from app.importers.registry import IMPORTERS
 from app.imports import layout
-from app.sheets.cells import Cell
 from app.sheets.request import MOST_ROWS
 from app.sheets.writing import CellMaker, add_sheet, new_workbook, to_bytes
 
@@ -100,14 +99,17 @@ def _add_notes(workbook: Workbook, importer: Importer, locale: Locale) -> None:
     plain, text = CellMaker(sheet), CellMaker(sheet, alignment=layout.WRAPPED)
     heading = CellMaker(sheet, font=layout.BOLD, fill=layout.PLAIN_HEADER, alignment=layout.WRAPPED)
     made = datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC")
+    titles = [_in_both(title, locale) for title in NOTE_COLUMNS]
+    notes = [_note(importer, field, locale) for field in importer.fields]
     rows = [
         [plain("templateSchemaHash"), plain(importer.schema_hash)],
         [plain(translate(N_("Generated"), locale)), plain(made)],
         [plain(translate(LEGEND, locale))],
         [],
-        [heading(_in_both(title, locale)) for title in NOTE_COLUMNS],
-        *([text(cell) for cell in _note(importer, field, locale)] for field in importer.fields),
     ]
+    for maker, texts in [(heading, titles), *((text, note) for note in notes)]:
+        rows.append(list(map(maker, texts)))
+        layout.size_row(sheet, len(rows), texts, NOTE_COLUMNS.values())
     for offset, field in enumerate(_listed(importer)):
         for at, cell in enumerate([heading(translate(field.label, locale)), *map(plain, field.choices)]):
             rows += [[]] * (at == len(rows))
@@ -118,7 +120,7 @@ def _add_notes(workbook: Workbook, importer: Importer, locale: Locale) -> None:
         sheet.append(row)
 
 
-def _note(importer: Importer, field: Field, locale: Locale) -> list[Cell]:
+def _note(importer: Importer, field: Field, locale: Locale) -> list[str]:
     codes = {
         "IMPORT_REQUIRED_MISSING": field.required,
         "IMPORT_TYPE_MISMATCH": True,

@@ -126,6 +126,7 @@ def test_a_corrected_error_report_uploads_as_it_is(buyer):
         (cell.coordinate, cell.value) for row in sheet["A2:J3"] for cell in row if cell.fill.fill_type
     ] == [("E3", "NONE"), ("F3", "many")]
     assert [line[:4] for line in sheet["K3"].value.splitlines()] == ["SKU ", "数量：“"]
+    assert sheet.row_dimensions[3].height >= 30
     assert (sheet["J2"].value, sheet["K2"].value) == ("kept", None)
     sheet["E3"], sheet["F3"] = "SKU-EXAMPLE-002", 3
     batch = import_rows(buyer, ORDERS, saved(report))
@@ -140,12 +141,15 @@ def test_an_uncorrected_error_report_has_the_same_errors(buyer):
         {"poNo": 1234567890123456789},
         {"expectedDate": "03/04/2026"},
         {"lineNo": None},
+        {"expectedDate": 2026},
+        {"quantity": 2.5},
     ]
     batch = preview(
         buyer, ORDERS, as_xlsx([order_line(2 * at + 1) | fault for at, fault in enumerate(faults)])
     )
     errors = batch.errors
-    assert len(errors) == 5
+    assert len(errors) == len(faults)
+    assert opened(batch.report()).active["F8"].number_format == "General"
     assert preview(buyer, ORDERS, batch.report().content).errors == errors
 
 

@@ -165,6 +165,19 @@ async def history(runtime: Runtime, actor: Actor, query: HistoryQuery, locale: L
     return Page.of([worded_batch(batch, locale) for batch in found], total, query.page, limit)
 
 
+async def unfinished(runtime: Runtime, actor: Actor) -> list[Batch]:
+    """The user's batches that wait or run."""
+    actor.require(Permission.READ)
+    async with runtime.connection() as db:
+        return await batches.unfinished_batches(db, actor.user_id)
+
+
+async def latest_revision(runtime: Runtime, actor: Actor, batch_id: UUID) -> Batch:
+    """The newest batch of the same upload, which may be this one."""
+    async with runtime.connection() as db:
+        return await batches.latest_revision(db, (await readable_batch(db, actor, batch_id)).upload_id)
+
+
 async def wait_for(runtime: Runtime, actor: Actor, batch: Batch, seconds: float) -> Batch:
     """Asks often at first and more rarely later, so the wait adds at most a twentieth to any job."""
     started = monotonic()

@@ -59,6 +59,14 @@ def template_workbook(importer: Importer, locale: Locale) -> bytes:
     return to_bytes(workbook)
 
 
+@cache
+def sample_workbook(importer: Importer, locale: Locale) -> bytes:
+    """The examples as a data sheet, to try an import with."""
+    workbook = new_workbook()
+    add_examples(workbook, layout.DATA_SHEET, importer, locale)
+    return to_bytes(workbook)
+
+
 def add_examples(workbook: Workbook, title: str, importer: Importer, locale: Locale) -> None:
     zone = ZoneInfo("UTC")
     rows = [

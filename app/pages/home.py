@@ -6,6 +6,7 @@ from app.core.permissions import Permission
 from app.http.call import Call
 from app.pages import approvals, sap
 from app.pages.routing import PageRouter, View
+from app.pages.wizard_history import unfinished_imports
 
 router = PageRouter()
 
@@ -13,6 +14,7 @@ router = PageRouter()
 INBOXES: list[Callable[[Call], Awaitable[View | None]]] = [
     approvals.waiting_approvals,
     sap.unknown_receipts,
+    unfinished_imports,
 ]
 
 

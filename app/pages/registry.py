@@ -2,7 +2,20 @@
 
 from starlette.routing import Route
 
-from app.pages import approvals, assets, failures, home, ledger, records, sap, schedule, sign_in
+from app.pages import (
+    approvals,
+    assets,
+    failures,
+    home,
+    ledger,
+    records,
+    sap,
+    schedule,
+    sign_in,
+    wizard_batch,
+    wizard_history,
+    wizard_start,
+)
 from app.pages.routing import PageRouter
 
 ROUTERS: list[PageRouter] = [
@@ -12,6 +25,9 @@ ROUTERS: list[PageRouter] = [
     sap.router,
     schedule.router,
     approvals.router,
+    wizard_start.router,
+    wizard_history.router,
+    wizard_batch.router,
 ]
 
 

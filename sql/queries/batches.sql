@@ -97,6 +97,15 @@ RETURNING *;
 -- name: get_batch
 SELECT * FROM import_batch_views WHERE id = $batch_id AND organization_id = $organization_id;
 
+-- name: latest_revision
+SELECT * FROM import_batches WHERE upload_id = $upload_id ORDER BY created_at DESC LIMIT 1;
+
+-- name: unfinished_batches
+-- At most one that waits for each type, and one that runs.
+SELECT * FROM import_batch_views
+WHERE created_by_id = $user_id AND status IN ('PENDING', 'VALIDATING', 'VALIDATED', 'IMPORTING', 'UNDOING')
+ORDER BY created_at DESC;
+
 -- name: batch_between
 SELECT * FROM import_batch_views WHERE id BETWEEN $low AND $high;
 

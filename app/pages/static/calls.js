@@ -29,7 +29,7 @@ export function valuesOf(form) {
 }
 
 /** The browser's own messages would be in its language, not the page's. */
-function isComplete(form) {
+export function isComplete(form) {
   const faulty = [...form.elements].filter((control) => control.willValidate && !control.validity.valid);
   for (const control of faulty) {
     const { customError, valueMissing } = control.validity;

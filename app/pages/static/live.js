@@ -7,7 +7,7 @@ import { announce } from "./notices.js";
 const FIRST_MS = 150;
 const SLOWEST_MS = 2000;
 
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Keeps the keyboard's place and the scroll position, where the new markup has the same parts. */
 export function replace(old, fresh) {

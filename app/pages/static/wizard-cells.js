@@ -1,0 +1,91 @@
+// What a cell holds and how it is drawn.
+import { element } from "./notices.js";
+
+// An issue quotes no more of a cell than this.
+const QUOTED_LENGTH = 80;
+const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/;
+const EXACT_DIGITS = 15;
+const TONES = { ERROR: "danger", WARNING: "warning", CREATE: "success", UPDATE: "info", edited: "info" };
+
+export class Cells {
+  constructor({ words, zone }, draft, decimalMark) {
+    Object.assign(this, { words, draft, decimalComma: decimalMark === "," });
+    // Swedish writes times as ISO 8601 does.
+    this.clock = new Intl.DateTimeFormat("sv-SE", { timeZone: zone, dateStyle: "short", timeStyle: "medium" });
+  }
+
+  of(entry, column) {
+    const issues = entry.errorDetail.filter((issue) => issue.field === column.name);
+    const value = entry.payload?.[column.name] ?? null;
+    // A cell that gave no value is known only from what its issue quotes.
+    const quoted = value === null ? String(issues.find((issue) => issue.params.value)?.params.value ?? "") : null;
+    const text = quoted ?? this.#text(value, column);
+    const change = entry.changes?.[column.name];
+    const isCutShort = value === null && text.endsWith("…") && [...text].length === QUOTED_LENGTH;
+    return {
+      entry,
+      column,
+      issues,
+      text,
+      original: quoted ?? value,
+      isRead: value !== null,
+      isConcealed: text !== "" && (column.personal || isCutShort),
+      severity: issues.some((issue) => issue.severity === "ERROR") ? "ERROR" : issues[0]?.severity,
+      edit: this.draft.editOf(entry.rowNo, column.name),
+      before: change && (value !== null || !issues.length) ? this.#text(change[0], column) : null,
+    };
+  }
+
+  /** What the editor starts with: text that reads as the same value. */
+  editable({ column, text, isRead, isConcealed }) {
+    if (isConcealed) return "";
+    return isRead && column.kind === "number" && this.decimalComma ? text.replace(".", ",") : text;
+  }
+
+  /** The grid writes 1.234 with a decimal point, so that is what it means here, whatever the file's other cells do. */
+  typed(text, column) {
+    const isNumber = column.kind === "number" && !this.decimalComma && PLAIN_NUMBER.test(text.trim());
+    return { text, value: isNumber && text.replace(/\D/g, "").length <= EXACT_DIGITS ? Number(text) : text };
+  }
+
+  /** As [old, new] where the cell changes, or else [null, text]. */
+  shown({ text, edit, before }) {
+    const { blank } = this.words;
+    if (edit) return [text || null, edit.text || blank];
+    return before === null ? [null, text] : [before || blank, text || blank];
+  }
+
+  draw(cell) {
+    const [old, text] = this.shown(cell);
+    const tone = cell.edit ? "marked info" : cell.severity ? `marked ${TONES[cell.severity]}` : old ? "changed" : "";
+    const drawn = element("div", `${tone} ${cell.column.kind === "number" ? "number" : ""}`);
+    drawn.role = "gridcell";
+    if (cell.edit) drawn.append(text);
+    else if (old) drawn.append(element("del", "", old), " → ", element("ins", "", text));
+    else drawn.append(text);
+    if (cell.issues.length && !cell.edit) {
+      drawn.title = cell.issues.map((issue) => issue.message).join("\n");
+      drawn.ariaInvalid = cell.severity === "ERROR";
+    }
+    return drawn;
+  }
+
+  drawRowHeader(entry, columns) {
+    const edited = columns.some((column) => this.draft.editOf(entry.rowNo, column.name));
+    const checked = entry.status === "OK" ? entry.action : entry.status;
+    const state = this.draft.drops.has(entry.rowNo) ? "dropped" : edited ? "edited" : checked;
+    const drawn = element("div", "");
+    drawn.role = "rowheader";
+    drawn.append(element("span", "", entry.rowNo), " ", element("span", `badge ${TONES[state] ?? "neutral"}`, this.words[state]));
+    return drawn;
+  }
+
+  place({ entry, column }) {
+    return `${this.words.row.replace("{row}", entry.rowNo)} · ${column.label}`;
+  }
+
+  #text(value, column) {
+    if (typeof value === "boolean") return this.words[value];
+    return value && column.kind === "datetime" && !column.personal ? this.clock.format(new Date(value)) : (value ?? "");
+  }
+}

@@ -1,0 +1,77 @@
+// A form with data-upload sends a file as soon as one is chosen or dropped.
+import { attempt, isComplete, valuesOf } from "./calls.js";
+import { openDialog } from "./dialogs.js";
+import { clearProblems, showProblem } from "./notices.js";
+import { batchPath, startBatch } from "./wizard-requests.js";
+
+function takeFiles(form) {
+  const input = form.querySelector("[type=file]");
+  const sending = form.querySelector(".sending");
+  const [name, progress, again] = sending.children;
+  let file, key;
+
+  async function send() {
+    if (!isComplete(form)) return;
+    const body = new FormData();
+    for (const [option, value] of Object.entries(valuesOf(form))) body.set(option, value ?? "");
+    body.set("file", file);
+    again.hidden = true;
+    await attempt(form, again, async () => {
+      // With the same key, a file whose answer was lost is not taken for a second upload.
+      const options = { headers: { "Idempotency-Key": key }, onProgress: (share) => (progress.value = share || 0) };
+      location.assign(batchPath(await startBatch(form.dataset.upload, body, options)));
+      return true;
+    });
+    if (form.ariaBusy) return;
+    again.hidden = false;
+    progress.value = 0;
+  }
+
+  function choose(files) {
+    if (form.ariaBusy || !files.length) return;
+    clearProblems();
+    sending.hidden = true;
+    file = null;
+    if (files.length > 1) return showProblem(form, input.dataset.onlyOne);
+    if (files[0].size > input.dataset.mostBytes) return showProblem(form, input.dataset.tooLarge);
+    [file] = files;
+    key = newKey();
+    name.textContent = file.name;
+    sending.hidden = false;
+    send();
+  }
+
+  form.addEventListener("change", ({ target }) => {
+    if (target !== input) return void (key = newKey());
+    choose([...input.files]);
+    // Or choosing the same file again, once corrected, would be no change.
+    input.value = "";
+  });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (file) send();
+  });
+  takeDrops(form, choose);
+}
+
+function newKey() {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
+/** Anywhere on the page, since a near miss would make the browser open the file. */
+function takeDrops(form, choose) {
+  const zone = form.querySelector(".drop-zone");
+  const dialog = form.closest("dialog");
+  const onFiles = (type, handle) =>
+    addEventListener(type, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      zone.classList.toggle("over", type === "dragover");
+      handle?.(event);
+    });
+  onFiles("dragleave");
+  onFiles("dragover", () => dialog?.open === false && openDialog(dialog.id));
+  onFiles("drop", (event) => choose([...event.dataTransfer.files]));
+}
+
+document.querySelectorAll("[data-upload]").forEach(takeFiles);

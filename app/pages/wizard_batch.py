@@ -1,0 +1,106 @@
+"""One batch, at whichever step of the wizard it has reached."""
+
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import urlencode
+from uuid import UUID
+
+from msgspec.structs import asdict
+
+from app.core.actor import Actor
+from app.core.permissions import Permission
+from app.http.call import Call
+from app.importers.declaration import Importer
+from app.importers.registry import IMPORTERS, importer_for
+from app.imports import batches, lifetimes
+from app.imports.batches import BatchDetail, EntryQuery
+from app.imports.recipe import Name
+from app.pages import wizard_columns, wizard_findings
+from app.pages.routing import PageRouter, View
+from app.sheets.request import Limits
+from db.queries.batches import Batch
+from db.queries.entries import Action, EntryStatus
+from db.query import Row
+
+router = PageRouter("/robot-manager/import/batches")
+
+# In a longer batch the faulty rows would be lost among the others, so it opens with those alone.
+ROWS_AT_A_GLANCE = 30
+
+
+class Shown(Row):
+    view: Literal["all", "columns"] | None = None
+    status: EntryStatus | None = None
+    action: Action | None = None
+    code: Name | None = None
+    field: Name | None = None
+    reason: Name | None = None
+
+
+@dataclass(frozen=True)
+class Powers:
+    """What this reader may do with a batch now."""
+
+    own: bool
+    revise: bool
+    undo: bool
+    path: str
+
+    @classmethod
+    def of(cls, actor: Actor, batch: Batch, latest: Batch) -> "Powers":
+        able = actor.may(importer_for(batch.type).permission) and not lifetimes.has_expired(batch)
+        return cls(
+            own=batch.created_by_id == actor.user_id,
+            revise=able and not latest.was_confirmed,
+            undo=able and batch.status == "COMPLETED",
+            path=f"{router.prefix}/{batch.id}",
+        )
+
+    def route(self, deed: str) -> str:
+        return f"{self.path}/{deed}" if self.own else f"{self.path}/admin-{deed}"
+
+
+@router.get("/{id}", Permission.READ)
+async def show_batch(call: Call, id: UUID, query: Shown) -> View:
+    wanted = {name: value for name, value in asdict(query).items() if value and name != "view"}
+    detail = await batches.batch_detail(
+        call.runtime, call.actor, id, EntryQuery(limit=0, **wanted), call.locale
+    )
+    batch, importer = detail.batch, importer_for(detail.batch.type)
+    if batch.is_running:
+        return View("imports/running.html", batch=batch, importer=importer)
+    latest = await batches.latest_revision(call.runtime, call.actor, id)
+    may = Powers.of(call.actor, batch, latest)
+    view = _step(call, importer, detail, may, query, wanted)
+    view.values |= {
+        "batch": batch,
+        "importer": importer,
+        "sample": detail.sample,
+        "latest": latest,
+        "may": may,
+        "sheets": wizard_findings.sheets_of(detail),
+        "limits": Limits.for_rows(call.runtime.settings.max_rows),
+        "undo_days": lifetimes.COMPLETED.days,
+    }
+    return view
+
+
+def _step(
+    call: Call, importer: Importer, detail: BatchDetail, may: Powers, query: Shown, wanted: dict[str, str]
+) -> View:
+    batch = detail.batch
+    if may.revise and detail.sample and (query.view == "columns" or wizard_columns.needs_mapping(batch)):
+        return View("imports/mapping.html", **wizard_columns.mapping_form(importer, batch, detail.sample))
+    total = detail.total
+    if not (wanted or query.view) and batch.error_rows and total > ROWS_AT_A_GLANCE:
+        wanted, total = {"status": "ERROR"}, batch.error_rows
+    return View(
+        "imports/result.html" if batch.was_confirmed else "imports/review.html",
+        importers=IMPORTERS,
+        wanted=wanted,
+        total=total,
+        rows_path=f"{may.path}?{urlencode(wanted)}",
+        columns=wizard_columns.grid_columns(importer, batch, call.locale),
+        causes=wizard_findings.causes_of(importer, batch, call.locale),
+        warnings=wizard_findings.warnings_of(importer, batch, call.locale),
+    )

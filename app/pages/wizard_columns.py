@@ -1,0 +1,75 @@
+"""A batch's columns, as the grid and the mapping form show them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from app.core.i18n import Locale, translate
+from app.fields import Field
+from app.fields.columns import match_header
+from app.importers.declaration import Importer
+from app.imports.drafting import required_columns
+from app.imports.mapping import COLUMN_MISSING, COLUMN_TWICE, headers_of
+from app.imports.recipe import Recipe
+from app.imports.sample import Sample, SampleColumn
+from db.queries.batches import Batch
+from db.query import Row
+
+
+class GridColumn(Row):
+    name: str
+    label: str
+    letter: str | None
+    kind: str
+    personal: bool
+    hint: str
+    choices: dict[str, str]
+
+
+@dataclass(frozen=True)
+class FileColumn:
+    sampled: SampleColumn
+    # What a revision calls it.
+    key: str
+    remembered: bool
+
+
+def grid_columns(importer: Importer, batch: Batch, locale: Locale) -> list[GridColumn]:
+    """In the template's order, but optional fields that the file says nothing of come last."""
+    in_use = {*batch.columns, *(cause.field for cause in batch.causes)}
+
+    def column(field: Field) -> GridColumn:
+        return GridColumn(
+            name=field.name,
+            label=translate(field.label, locale),
+            letter=batch.columns.get(field.name),
+            kind=field.kind,
+            personal=field.personal,
+            hint=translate(field.expectation, locale),
+            choices={code: translate(label, locale) for code, label in field.choices.items()},
+        )
+
+    fields = sorted(importer.fields, key=lambda field: not (field.required or field.name in in_use))
+    return list(map(column, fields))
+
+
+def needs_mapping(batch: Batch) -> bool:
+    failure = batch.error_summary
+    return failure is not None and any(
+        (failure.code, failure.params.get("reason")) == (fault.code, fault.reason)
+        for fault in (COLUMN_MISSING, COLUMN_TWICE)
+    )
+
+
+def mapping_form(importer: Importer, batch: Batch, sample: Sample) -> dict[str, Any]:
+    headers = {column.header for column in sample.columns}
+
+    def described(column: SampleColumn) -> FileColumn:
+        # A revision takes a name for a header before it takes it for a letter.
+        key = column.header if column.letter in headers else column.letter
+        by_header = column.field in (None, match_header(column.header, headers_of(importer)))
+        return FileColumn(column, key, remembered=not (by_header or batch.revised_from_id))
+
+    return {
+        "file_columns": list(map(described, sample.columns)),
+        "required": required_columns(importer, Recipe(), batch.options.mode),
+    }

@@ -1,0 +1,22 @@
+"""Lists of batches: the history, and the home page's card."""
+
+from app.core.permissions import Permission
+from app.http.call import Call
+from app.importers.registry import importer_for
+from app.imports import batches
+from app.imports.batches import HistoryQuery
+from app.pages.routing import PageRouter, View
+from app.pages.wizard_start import TYPES
+
+router = PageRouter("/robot-manager/import/batches")
+
+
+@router.get("", Permission.READ)
+async def history(call: Call, query: HistoryQuery) -> View:
+    listing = await batches.history(call.runtime, call.actor, query, call.locale)
+    return View("imports/history.html", listing=listing, query=query, types=TYPES, importer_for=importer_for)
+
+
+async def unfinished_imports(call: Call) -> View | None:
+    found = await batches.unfinished(call.runtime, call.actor)
+    return View("imports/inbox.html", batches=found, importer_for=importer_for) if found else None

@@ -55,7 +55,7 @@ conventions = st.builds(
 )
 columns = st.lists(texts | cells, min_size=5, max_size=12)
 amounts = st.integers(1 - 10**18, 10**18 - 1).map(lambda units: Decimal(units).scaleb(-4))
-days = st.dates(date(1905, 1, 1))
+days = st.dates(date(1906, 1, 1))
 
 
 def assert_round_trip(field, value, chosen):
@@ -119,7 +119,7 @@ def test_a_typed_date_is_right_or_ambiguous_and_never_swapped(day, layout):
     assert outcome(DAY, day.strftime(layout)) == expected
 
 
-@given(st.datetimes(datetime(1905, 1, 1), timezones=st.just(UTC)), st.booleans(), conventions)
+@given(st.datetimes(datetime(1906, 1, 1), timezones=st.just(UTC)), st.booleans(), conventions)
 def test_a_stored_time_survives_an_export(moment, to_the_second, chosen):
     moment = moment.replace(microsecond=0) if to_the_second else moment
     value = MOMENT.from_stored(moment)

@@ -40,8 +40,7 @@ TIME_DROPPED = assumption(
 )
 MIDNIGHT = assumption("midnight", N_("“{value}” has no time of day, and was read as 00:00 in {zone}."))
 
-# Earlier dates are small numbers in a date format, and spreadsheets disagree about them.
-# A year typed alone into a date cell, such as 2026, is a day in 1905.
+# Earlier dates are small numbers in a date format: 2026, typed alone, is a day in 1905.
 _FIRST_YEAR = 1906
 _SERIAL_EPOCH = datetime(1899, 12, 30)
 # 1970 to 2099. Any other number is likelier a year or a quantity.

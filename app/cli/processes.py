@@ -1,6 +1,7 @@
 """The Procfile's three commands."""
 
 import asyncio
+import gc
 
 import click
 import uvloop
@@ -11,6 +12,8 @@ from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.core.telemetry import configure_logging
 from db import migrations
+
+YOUNG_OBJECTS = 50_000
 
 
 @click.command()
@@ -46,4 +49,11 @@ def _checked_settings() -> Settings:
     settings = load_settings()
     call_service(settings, lambda _runtime: asyncio.sleep(0))
     configure_logging(settings.log_level)
+    _collect_rarely()
     return settings
+
+
+def _collect_rarely() -> None:
+    """An import makes millions of objects and next to no cycles. Searching them took a fifth of its time."""
+    gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS)

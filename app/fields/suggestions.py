@@ -14,6 +14,8 @@ _LONGEST_COMPARED = 100
 _ALL_COMPARED_UP_TO = 5000
 _NEIGHBOURS = 400
 _ALPHABET = string.ascii_lowercase + string.digits
+# No candidate has this in it: PostgreSQL cannot store it.
+_APART = "\0"
 
 
 def near_matches(value: str, candidates: Iterable[str]) -> list[str]:
@@ -29,6 +31,15 @@ def suggest(values: Iterable[str], candidates: Iterable[str]) -> dict[str, list[
 
 def _key(text: str) -> str:
     return text.lower().replace("-", "").replace("_", "").replace(" ", "")
+
+
+def _keys(texts: list[str]) -> list[str]:
+    """All in one string, which is five times as fast as one by one."""
+    return _key(_APART.join(texts)).split(_APART) if texts else []
+
+
+def _backwards(keys: list[str]) -> list[str]:
+    return _APART.join(keys)[::-1].split(_APART)[::-1]
 
 
 def _one_slip_from(key: str) -> Iterator[str]:
@@ -48,9 +59,10 @@ def _around(key: str, ordered: list[str]) -> list[str]:
 
 class _Index:
     def __init__(self, candidates: Iterable[str]) -> None:
-        self._by_key = {_key(candidate): candidate for candidate in candidates}
+        spellings = list(candidates)
+        self._by_key = dict(zip(_keys(spellings), spellings, strict=True))
         self._forwards = sorted(self._by_key)
-        self._backwards = sorted([key[::-1] for key in self._by_key]) if self._is_large else []
+        self._backwards = sorted(_backwards(self._forwards)) if self._is_large else []
 
     @property
     def _is_large(self) -> bool:
@@ -72,7 +84,7 @@ class _Index:
         if not self._is_large:
             return self._forwards
         slips = sorted(self._by_key.keys() & _one_slip_from(key))
-        endings = [near[::-1] for near in _around(key[::-1], self._backwards)]
+        endings = _backwards(_around(key[::-1], self._backwards))
         return list(dict.fromkeys([*slips, *_around(key, self._forwards), *endings]))
 
 

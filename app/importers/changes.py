@@ -36,7 +36,11 @@ class Row(msgspec.Struct, gc=False):
         self.issues += (warning(fault, field, **params),)
 
     def is_faulty(self, field: str | None = None) -> bool:
-        return any(issue.severity == "ERROR" and field in (None, issue.field) for issue in self.issues)
+        # Asked many times of every row, and a generator would take three times as long.
+        for issue in self.issues:  # noqa: SIM110
+            if issue.severity == "ERROR" and field in (None, issue.field):
+                return True
+        return False
 
     def is_blank(self, field: str) -> bool:
         return self.values[field] is None and not self.is_faulty(field)

@@ -17,7 +17,7 @@ AT_REST = {"VALIDATED", "COMPLETED", "FAILED", "SUPERSEDED", "UNDONE"}
 LOOPBACK = {"127.0.0.1", "localhost", "::1"}
 PAGE_SIZE = 1000
 TIMEOUT = httpx.Timeout(120, connect=10)
-POLL_SECONDS = (0.02, 0.5)
+POLL_SECONDS = (0.01, 0.25)
 # A batch carries on while its server restarts, so whoever waits for it does too.
 PATIENCE_SECONDS = 30
 
@@ -128,7 +128,7 @@ class Client:
                 answered = time.monotonic()
                 on_progress(batch)
             time.sleep(pause)
-            pause = min(pause * 1.3, longest_pause)
+            pause = min(pause * 1.1, longest_pause)
 
     def _decode(self, response: httpx.Response) -> Json:
         try:

@@ -8,7 +8,7 @@ from python_calamine import CalamineWorkbook
 
 from app.core.runtime import Runtime
 from bench.rig import statement
-from db.queries import batches, entries
+from db.queries import entries, plans
 
 ORDER_COLUMNS = ["id", "organization_id", "po_no", "supplier_id", "currency_code"]
 LINE_COLUMNS = ["organization_id", "order_id", "line_no", "sku_id", "quantity", "unit_price"]
@@ -22,7 +22,7 @@ async def import_orders(runtime: Runtime, organization_id: UUID, file: Path) -> 
     batch_id, orders = uuid4(), {row[0]: row for row in rows}
     async with runtime.transaction() as db:
         # Its foreign keys are checked by the same plans as Weighbridge's.
-        await batches.plan_afresh(db)
+        await plans.plan_for_writing(db)
         ((suppliers, skus, first_id),) = await db.fetch(statement("floor_ids"), organization_id, len(orders))
         ids = {number: order_id for order_id, number in enumerate(orders, first_id)}
         await db.copy_records_to_table(

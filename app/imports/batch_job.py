@@ -15,7 +15,7 @@ from app.importers.registry import importer_for
 from app.imports.checking import check
 from app.imports.wording import remark
 from db.pool import Connection
-from db.queries import batches, organizations, users
+from db.queries import batches, organizations, plans, users
 from db.queries.batches import Batch, Remark
 from db.queries.tasks import Task
 
@@ -40,6 +40,7 @@ class BatchJob:
 
     @classmethod
     async def load(cls, runtime: Runtime, claim: Claim) -> "BatchJob":
+        await plans.plan_for_checking(claim.db)
         batch = await batches.get_batch(claim.db, claim.task.organization_id, claim.task.subject_id)
         assert batch is not None, "a batch is never deleted"
         user = await users.get_user(
@@ -57,7 +58,6 @@ class BatchJob:
         await organizations.lock_organization(self.db, self.batch.organization_id)
         if self.importer.lock:
             await self.importer.lock(self.db, self.batch.organization_id)
-        await batches.plan_afresh(self.db)
 
     async def check(self, rows: list[Row], mode: Mode, *, writing: bool) -> Changes:
         self.claim.report("checking", 0, len(rows))

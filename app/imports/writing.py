@@ -13,6 +13,7 @@ from app.core.telemetry import cause_of, log
 from app.importers.changes import Changes, Row
 from app.importers.declaration import Importer, business_rule
 from db.pool import TRANSIENT
+from db.queries import plans
 
 CHUNK_ROWS = 2000
 # Past this many halvings, the rows that are still in doubt are all blamed.
@@ -34,6 +35,7 @@ class ChunkRefused(Exception):
 
 async def write(importer: Importer, changes: Changes, report: Callable[[int], None]) -> dict[int, int]:
     """Gives the ids of the records that were created, by row number."""
+    await plans.plan_for_writing(changes.db)
     created: dict[int, int] = {}
     done = 0
     for chunk in _chunks(importer, changes.rows):

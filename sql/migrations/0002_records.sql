@@ -1,4 +1,6 @@
 -- Each importer has a view of its live records, in its own field names.
+-- Folded columns have statistics of their own. Without them the planner takes 200 codes to match every row,
+-- and scans the table for each import.
 
 CREATE TABLE models (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -11,6 +13,8 @@ CREATE TABLE models (
 CREATE UNIQUE INDEX models_code_unique ON models (organization_id, fold(code)) WHERE deleted_at IS NULL;
 CREATE INDEX models_by_name ON models (organization_id, fold(name)) WHERE deleted_at IS NULL;
 CREATE INDEX models_in_order ON models (organization_id, id) WHERE deleted_at IS NULL;
+CREATE STATISTICS models_folded_code ON (fold(code)) FROM models;
+CREATE STATISTICS models_folded_name ON (fold(name)) FROM models;
 
 CREATE VIEW model_records AS
 SELECT id, organization_id, fold(code) AS lookup_key, code, name, description
@@ -30,6 +34,8 @@ CREATE UNIQUE INDEX skus_code_unique ON skus (organization_id, fold(code)) WHERE
 CREATE INDEX skus_by_name ON skus (organization_id, fold(name)) WHERE deleted_at IS NULL;
 CREATE INDEX skus_in_order ON skus (organization_id, id) WHERE deleted_at IS NULL;
 CREATE INDEX skus_by_model ON skus (model_id);
+CREATE STATISTICS skus_folded_code ON (fold(code)) FROM skus;
+CREATE STATISTICS skus_folded_name ON (fold(name)) FROM skus;
 
 CREATE VIEW sku_records AS
 SELECT id, organization_id, fold(code) AS lookup_key, code, name,
@@ -53,6 +59,8 @@ CREATE TABLE suppliers (
 CREATE UNIQUE INDEX suppliers_code_unique ON suppliers (organization_id, fold(code)) WHERE deleted_at IS NULL;
 CREATE INDEX suppliers_by_name ON suppliers (organization_id, fold(name)) WHERE deleted_at IS NULL;
 CREATE INDEX suppliers_in_order ON suppliers (organization_id, id) WHERE deleted_at IS NULL;
+CREATE STATISTICS suppliers_folded_code ON (fold(code)) FROM suppliers;
+CREATE STATISTICS suppliers_folded_name ON (fold(name)) FROM suppliers;
 
 CREATE VIEW supplier_records AS
 SELECT id, organization_id, fold(code) AS lookup_key, code, name, country_code AS "countryCode", address,
@@ -75,6 +83,8 @@ CREATE TABLE customers (
 CREATE UNIQUE INDEX customers_code_unique ON customers (organization_id, fold(code)) WHERE deleted_at IS NULL;
 CREATE INDEX customers_by_name ON customers (organization_id, fold(name)) WHERE deleted_at IS NULL;
 CREATE INDEX customers_in_order ON customers (organization_id, id) WHERE deleted_at IS NULL;
+CREATE STATISTICS customers_folded_code ON (fold(code)) FROM customers;
+CREATE STATISTICS customers_folded_name ON (fold(name)) FROM customers;
 
 CREATE VIEW customer_records AS
 SELECT id, organization_id, fold(code) AS lookup_key, code, name, country_code AS "countryCode", address,
@@ -94,6 +104,8 @@ CREATE TABLE locations (
 CREATE UNIQUE INDEX locations_code_unique ON locations (organization_id, fold(code)) WHERE deleted_at IS NULL;
 CREATE INDEX locations_by_name ON locations (organization_id, fold(name)) WHERE deleted_at IS NULL;
 CREATE INDEX locations_in_order ON locations (organization_id, id) WHERE deleted_at IS NULL;
+CREATE STATISTICS locations_folded_code ON (fold(code)) FROM locations;
+CREATE STATISTICS locations_folded_name ON (fold(name)) FROM locations;
 
 CREATE VIEW location_records AS
 SELECT id, organization_id, fold(code) AS lookup_key, code, name, type, address, country_code AS "countryCode"
@@ -111,6 +123,7 @@ CREATE TABLE purchase_orders (
 CREATE UNIQUE INDEX purchase_orders_number_unique ON purchase_orders (organization_id, fold(po_no))
     WHERE deleted_at IS NULL;
 CREATE INDEX purchase_orders_by_supplier ON purchase_orders (supplier_id);
+CREATE STATISTICS purchase_orders_folded_po_no ON (fold(po_no)) FROM purchase_orders;
 
 CREATE TABLE purchase_order_lines (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

@@ -35,6 +35,7 @@ CREATE INDEX robot_units_in_order ON robot_units (organization_id, id) WHERE del
 CREATE INDEX robot_units_by_sku ON robot_units (sku_id);
 CREATE INDEX robot_units_by_order ON robot_units (order_id, sku_id) WHERE order_id IS NOT NULL;
 CREATE INDEX placeholders_by_order ON robot_units (order_id, sku_id, id) WHERE ffsn IS NULL;
+CREATE STATISTICS robot_units_folded_ffsn ON (fold(ffsn)) FROM robot_units;
 
 -- One row a unit, a line a stage. The columns have the importer's field names, so no query has to list them.
 CREATE TABLE robot_stage_values (
@@ -102,6 +103,7 @@ CREATE UNIQUE INDEX service_tickets_number_unique ON service_tickets (organizati
     WHERE deleted_at IS NULL;
 CREATE INDEX service_tickets_in_order ON service_tickets (organization_id, id) WHERE deleted_at IS NULL;
 CREATE INDEX service_tickets_by_unit ON service_tickets (unit_id);
+CREATE STATISTICS service_tickets_folded_ticket_no ON (fold(ticket_no)) FROM service_tickets;
 
 CREATE VIEW service_ticket_records AS
 SELECT id, organization_id, fold(ticket_no) AS lookup_key, ticket_no AS "ticketNo",

@@ -61,10 +61,6 @@ UPDATE import_batches SET status = 'IMPORTING', confirmed_by_id = $user_id, conf
 WHERE id = $batch_id AND status = 'VALIDATED'
 RETURNING *;
 
--- name: plan_afresh
--- A foreign key's plan, cached while its table was small, would make a large import quadratic.
-SELECT set_config('plan_cache_mode', 'force_custom_plan', true);
-
 -- name: complete_batch
 UPDATE import_batches SET status = 'COMPLETED', completed_at = clock_timestamp(), updated_at = clock_timestamp()
 WHERE id = $batch_id AND status = 'IMPORTING';

@@ -13,7 +13,7 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 
-from app.api import health
+from app.api import health, metrics
 from app.api.registry import ROUTERS
 from app.core.runtime import Runtime, open_runtime
 from app.core.settings import Settings
@@ -37,6 +37,7 @@ def create_app(settings: Settings) -> Starlette:
         routes=with_pages(
             [
                 *health.ROUTES,
+                metrics.ROUTE,
                 openapi.route(ROUTERS),
                 *(route for router in ROUTERS for route in router.routes()),
             ]

@@ -1,7 +1,7 @@
 """The work on import batches. An interrupted job has committed nothing, and is run again."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from app.core.runtime import Runtime
@@ -9,6 +9,7 @@ from app.core.tasks import Claim
 from app.imports import batch_job, confirm, preview, retention, undo
 from app.imports.batch_job import BatchJob, run_again
 from app.sheets.child import Reader
+from db.pool import TRANSIENT
 from jobs.kinds import Chore, TaskKind
 
 _reader = Reader()
@@ -24,7 +25,11 @@ async def _reader_kept_ready() -> AsyncIterator[None]:
 
 
 async def _run(work: Callable[[BatchJob], Awaitable[None]], runtime: Runtime, claim: Claim) -> None:
-    await work(await BatchJob.load(runtime, claim))
+    job = await BatchJob.load(runtime, claim)
+    await work(job)
+    # The result is committed, and a lost timing is no interruption.
+    with suppress(*TRANSIENT):
+        await job.stopwatch.record(claim.db)
 
 
 PREVIEW = TaskKind(

@@ -2,6 +2,7 @@
 
 from jobs import imports
 from jobs.kinds import Chore, TaskKind
+from jobs.metrics import METRICS
 from jobs.purge import PURGE
 from jobs.sap_execution import SAP_EXECUTION
 from jobs.sap_lookup import SAP_LOOKUP
@@ -15,6 +16,7 @@ KINDS: list[TaskKind] = [
 
 CHORES: list[Chore] = [
     imports.RETENTION,
+    METRICS,
     SAP_LOOKUP,
     PURGE,
 ]

@@ -1,6 +1,6 @@
 """What the three jobs on a batch have in common."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from app.core import audit
 from app.core.actor import Actor
@@ -13,6 +13,7 @@ from app.importers.changes import Changes, Mode, Row
 from app.importers.declaration import Importer
 from app.importers.registry import importer_for
 from app.imports.checking import check
+from app.imports.timing import Stopwatch
 from app.imports.wording import remark
 from db.pool import Connection
 from db.queries import batches, organizations, plans, users
@@ -37,6 +38,7 @@ class BatchJob:
     importer: Importer
     # With the roles that the user has now, which may be fewer than when they asked.
     actor: Actor
+    stopwatch: Stopwatch = field(default_factory=Stopwatch)
 
     @classmethod
     async def load(cls, runtime: Runtime, claim: Claim) -> "BatchJob":

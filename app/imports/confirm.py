@@ -42,6 +42,7 @@ class RowsAtFault(Exception):
 
 
 async def confirm(job: BatchJob) -> None:
+    job.stopwatch.start("execute")
     try:
         async with job.db.transaction():
             await job.begin_writing()

@@ -34,7 +34,9 @@ async def preview(job: BatchJob, reader: Reader) -> None:
     try:
         recipe = await RECIPE.find(db, keyring, batch.id) or Recipe()
         remembered = await column_maps.remembered_maps(db, batch.organization_id, batch.type)
+        job.stopwatch.start("parse")
         table = await _read(job, reader, remembered)
+        job.stopwatch.start("validate")
         mapping = await asyncio.to_thread(map_columns, job.importer, table, recipe, remembered)
         sample = sample_of(table, mapping, recipe)
         mapping.check(drafting.required_columns(job.importer, recipe, batch.options.mode), table.header_row)

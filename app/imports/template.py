@@ -3,6 +3,7 @@
 import asyncio
 from datetime import UTC, datetime
 from functools import cache
+from time import perf_counter
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -18,7 +19,7 @@ from app.fields import Field, Reference, shown
 from app.identity.rate_limits import RateLimit
 from app.importers.declaration import Importer
 from app.importers.registry import IMPORTERS
-from app.imports import layout
+from app.imports import layout, timing
 from app.sheets.request import MOST_ROWS
 from app.sheets.writing import CellMaker, add_sheet, new_workbook, to_bytes
 
@@ -38,19 +39,25 @@ LEGEND = N_("A yellow header is required. A header with a red frame takes the co
 # The drop-down lists stand to the right of the notes: written into a validation, they could be too long.
 LISTS_START = len(NOTE_COLUMNS) + 2
 
+_made: dict[tuple[Importer, Locale], bytes] = {}
+
 
 async def download_template(runtime: Runtime, actor: Actor, importer: Importer, locale: Locale) -> bytes:
     actor.require(importer.permission)
     async with runtime.connection() as db:
         await DOWNLOADS.count(db, actor.user_id)
-    return await asyncio.to_thread(template_workbook, importer, locale)
+    if (importer, locale) not in _made:
+        started = perf_counter()
+        _made[importer, locale] = await asyncio.to_thread(template_workbook, importer, locale)
+        async with runtime.connection() as db:
+            await timing.observe(db, timing.TEMPLATE_SECONDS, perf_counter() - started)
+    return _made[importer, locale]
 
 
 def template_name(importer: Importer) -> str:
     return f"{importer.type}-template-{importer.schema_hash[:8]}.xlsx"
 
 
-@cache
 def template_workbook(importer: Importer, locale: Locale) -> bytes:
     workbook = new_workbook()
     _add_data_sheet(workbook, importer, locale)

@@ -1,0 +1,81 @@
+"""For Prometheus. All is read from PostgreSQL, so each web process reports the whole installation."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import get_args
+
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from app.http.call import runtime_of
+from app.importers.registry import IMPORTERS
+from app.imports.timing import BOUNDS, PHASE_SECONDS, TEMPLATE_SECONDS, Phase
+from db.queries import metrics
+from db.queries.metrics import Backlog, Total
+
+TYPES = [importer.batch_type for importer in IMPORTERS.values()]
+RESTING_STATUSES = ("VALIDATED", "COMPLETED", "FAILED", "SUPERSEDED", "UNDONE")
+
+
+@dataclass(frozen=True)
+class Scrape:
+    totals: list[Total]
+    backlog: Backlog
+
+    def collect(self) -> Iterator[Metric]:
+        yield self._counter(
+            "import_batch_total", "Batches that reached a status.", type=TYPES, status=RESTING_STATUSES
+        )
+        yield self._counter("import_confirm_total", "Confirms that ended.", status=("COMPLETED", "FAILED"))
+        yield self._counter("import_validation_errors_total", "Errors that previews found.", code=())
+        yield self._histogram(PHASE_SECONDS, "Time in a phase of an import.", phase=get_args(Phase))
+        yield self._histogram(TEMPLATE_SECONDS, "Time to make a template that was not cached.")
+        backlog = self.backlog
+        yield GaugeMetricFamily("tasks_waiting", "Tasks that no worker has.", backlog.waiting)
+        yield GaugeMetricFamily("tasks_running", "Tasks that a worker has.", backlog.running)
+        yield GaugeMetricFamily(
+            "tasks_oldest_waiting_seconds", "Age of the oldest waiting task.", backlog.longest_wait
+        )
+        yield GaugeMetricFamily(
+            "sap_receipts_unknown", "Receipts that SAP may or may not have posted.", backlog.unknown_receipts
+        )
+
+    def _series(self, name: str, labels: dict[str, Iterable[str]]) -> dict[tuple[str, ...], list[Total]]:
+        """The expected ones start at zero: Prometheus sees no increase in a series' first value."""
+        series: dict[tuple[str, ...], list[Total]] = {values: [] for values in product(*labels.values())}
+        for total in self.totals:
+            if total.metric == name:
+                series.setdefault(total.labels, []).append(total)
+        return series
+
+    def _counter(self, name: str, meaning: str, **labels: Iterable[str]) -> Metric:
+        family = CounterMetricFamily(name, meaning, labels=list(labels))
+        for values, totals in self._series(name, labels).items():
+            family.add_metric(values, sum(total.count for total in totals))
+        return family
+
+    def _histogram(self, name: str, meaning: str, **labels: Iterable[str]) -> Metric:
+        family = HistogramMetricFamily(name, meaning, labels=list(labels))
+        for values, totals in self._series(name, labels).items():
+            buckets = [
+                (
+                    str(bound).replace("inf", "+Inf"),
+                    sum(total.count for total in totals if total.bound <= bound),
+                )
+                for bound in BOUNDS
+            ]
+            family.add_metric(values, buckets, sum(total.seconds for total in totals))
+        return family
+
+
+async def scrape(request: Request) -> Response:
+    async with runtime_of(request).connection() as db:
+        found = Scrape(await metrics.totals(db), await metrics.backlog(db))
+    return Response(generate_latest(found), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+ROUTE = Route("/metrics", scrape)

@@ -4,6 +4,7 @@ import { confirmed, openDialog } from "./dialogs.js";
 import { clearProblems, showFieldProblem, showProblem, strings, toastOnNextPage } from "./notices.js";
 
 const PLACEHOLDER = /\{(\w+)\}/g;
+const asOpened = new WeakMap();
 
 function typed(control) {
   const { type, blank } = control.dataset;
@@ -95,6 +96,7 @@ async function send(source, button) {
     delete body[name];
     return encodeURIComponent(value);
   });
+  for (const [name, value] of Object.entries(asOpened.get(source) ?? {})) if (body[name] === value) delete body[name];
   await attempt(source, button, async () => follow(asked, await call(method, url, body), source));
 }
 
@@ -107,6 +109,13 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("button[type=button][data-call]");
   if (button) send(button, button);
+});
+
+// Sending a field that was not touched would undo what someone else has saved since the page was loaded.
+// This listens on the window, so that it runs once the dialog has been filled.
+addEventListener("click", ({ target }) => {
+  const form = document.querySelector(`#${target.closest("[data-open]")?.dataset.open}[data-changes-only] form`);
+  if (form) asOpened.set(form, valuesOf(form));
 });
 
 // The back button can bring a page back as it was left: busy, and out of date.

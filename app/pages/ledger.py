@@ -78,6 +78,7 @@ async def show_contract(call: Call, id: RowId, query: TrailPaging) -> View:
         "ledger/contract.html",
         contract=await contracts.get(*who, id),
         deliveries=await deliveries.search(*who, DeliveryFilter(size=RELATED, contract_id=id)),
+        serials=await serials.search(*who, SerialFilter(size=RELATED, contract_id=id)),
         events=await _events(call, trail.CONTRACT, id, query),
     )
 
@@ -120,7 +121,7 @@ async def list_serials(call: Call, query: SerialFilter) -> View:
         query=query,
         settings=await settings.get(*who),
         most_at_once=serials.MAX_AT_ONCE,
-        **await _chosen(call, query.project_id, None, query.contract_line_id),
+        **await _chosen(call, query.project_id, query.contract_id, query.contract_line_id),
     )
 
 

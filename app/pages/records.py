@@ -8,6 +8,7 @@ from typing import Annotated
 import msgspec
 from starlette.responses import RedirectResponse
 
+from app.core.actor import Actor
 from app.core.i18n import N_
 from app.core.paging import Page, PageNumber, RowId
 from app.core.permissions import Permission
@@ -15,6 +16,7 @@ from app.fields import Field
 from app.http.call import Call
 from app.importers.changes import Record
 from app.importers.declaration import Importer
+from app.importers.license_sn import LICENSE_SNS
 from app.importers.purchase_order import PURCHASE_ORDERS
 from app.importers.registry import IMPORTERS, importer_for
 from app.importers.robot_unit import ROBOT_UNITS, UNIT_FIELDS
@@ -22,7 +24,8 @@ from app.imports import records
 from app.imports.removal import name_of
 from app.pages.routing import PageRouter, View
 from app.robots.events import events_of
-from app.robots.stages import PHASES, POSITIONS, STAGES, Stage
+from app.robots.publishing import count_units
+from app.robots.stages import FIRST_STAGE, PHASES, POSITIONS, STAGES, Stage
 
 router = PageRouter("/records")
 
@@ -70,6 +73,7 @@ async def list_records(call: Call, type: str, query: ListQuery) -> View:
         siblings=[each for each in IMPORTERS.values() if _is_master_data(each) == _is_master_data(importer)],
         listing=await records.list_records(call.runtime, call.actor, importer, query),
         q=query.q.strip(),
+        within=importer.by_name.get(query.field) if query.q.strip() else None,
         column_sets=column_sets,
         chosen=chosen,
         fields=column_sets[chosen][1] if column_sets else importer.fields,
@@ -84,18 +88,40 @@ async def follow_reference(call: Call, type: str, query: CodeQuery) -> RedirectR
 
 
 @router.get("/{type}/{id}", Permission.READ)
-async def show_record(call: Call, type: str, id: RowId, query: PageQuery) -> View:
+async def show_record(call: Call, type: str, id: RowId, query: PageQuery) -> View | RedirectResponse:
     importer = importer_for(type)
     document = await records.get_document(call.runtime, call.actor, importer, id)
     if importer is PURCHASE_ORDERS:
-        return _order(document, query.page)
+        return await _order(call, document, query.page)
+    if importer is LICENSE_SNS:
+        return RedirectResponse(f"/licenses/sn/{id}", 303)
     if importer is ROBOT_UNITS:
         return await _robot(call, document[0], query.page)
     return _view("record", importer, record=document[0])
 
 
 def _view(name: str, importer: Importer, **values: object) -> View:
-    return View(f"records/{name}.html", importer=importer, name_of=name_of, **values)
+    return View(
+        f"records/{name}.html",
+        importer=importer,
+        name_of=name_of,
+        may_delete=_may_delete,
+        padded=_padded,
+        **values,
+    )
+
+
+def _padded(number: str, places: int) -> Decimal:
+    """With at least these decimals, as in a template's cell, so that amounts line up."""
+    return Decimal(number) + Decimal(0).scaleb(-places)
+
+
+def _may_delete(actor: Actor, importer: Importer, record: Record) -> bool:
+    """Placeholders and the lines of a published order are never deleted."""
+    if not (importer.delete and record[importer.key[0]]) or record.get("status") == "PUBLISHED":
+        return False
+    is_at_later_stage = record.get("startingStage", FIRST_STAGE) != FIRST_STAGE
+    return actor.may(Permission.IMPORT_ANY_STAGE if is_at_later_stage else importer.permission)
 
 
 def _by_phase(stages: Sequence[Stage]) -> dict[str, list[Stage]]:
@@ -106,7 +132,7 @@ def _is_master_data(importer: Importer) -> bool:
     return importer.type.startswith("master-")
 
 
-def _order(lines: list[Record], page: int) -> View:
+async def _order(call: Call, lines: list[Record], page: int) -> View:
     lines.sort(key=lambda line: int(line["lineNo"]))
     prices = [Decimal(line["unitPrice"]) for line in lines]
     with localcontext(prec=MAX_PREC):
@@ -119,6 +145,7 @@ def _order(lines: list[Record], page: int) -> View:
         order=lines[0],
         lines=Page.of(shown, len(lines), page, LINES_A_PAGE),
         pieces=sum(int(line["quantity"]) for line in lines),
+        units=await count_units(call.runtime, call.actor, lines[0]["poNo"]),
         total=total,
         # Enough decimals for every price, so that the columns line up and nothing is rounded.
         places=max(2, *(len(line["unitPrice"].partition(".")[2]) for line in lines)),

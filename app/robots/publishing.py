@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+import asyncpg
 import msgspec
 
 from app.core import audit
@@ -11,6 +12,7 @@ from app.core.i18n import N_
 from app.core.permissions import Permission
 from app.core.runtime import Runtime
 from app.fields import fold
+from db.pool import Connection
 from db.queries import records, robots
 from db.queries.organizations import lock_organization
 
@@ -35,9 +37,7 @@ async def publish(runtime: Runtime, actor: Actor, po_no: str) -> Publication:
     actor.require(Permission.IMPORT_PURCHASE_ORDER)
     async with runtime.transaction() as db:
         await lock_organization(db, actor.organization_id)
-        lines = await records.find_records(db, "purchase_order_records", actor.organization_id, [fold(po_no)])
-        if not lines:
-            raise NOT_FOUND(field="poNo")
+        lines = await _lines(db, actor, po_no)
         order_id, po_no = lines[0]["orderId"], lines[0]["poNo"]
         if not await robots.publish_order(db, order_id):
             raise ALREADY_PUBLISHED(poNo=po_no)
@@ -48,3 +48,19 @@ async def publish(runtime: Runtime, actor: Actor, po_no: str) -> Publication:
         event = audit.Event("ORDER_PUBLISHED", "PURCHASE_ORDER", order_id, {"status": "DRAFT"}, published)
         await audit.record(db, actor, event)
     return published
+
+
+async def count_units(runtime: Runtime, actor: Actor, po_no: str) -> int:
+    """Those that name the order. Placeholders do not count."""
+    actor.require(Permission.READ)
+    async with runtime.connection() as db:
+        order_id = (await _lines(db, actor, po_no))[0]["orderId"]
+        return sum(each.units for each in await robots.count_ordered_units(db, [order_id], []))
+
+
+async def _lines(db: Connection, actor: Actor, po_no: str) -> list[asyncpg.Record]:
+    if lines := await records.find_records(
+        db, "purchase_order_records", actor.organization_id, [fold(po_no)]
+    ):
+        return lines
+    raise NOT_FOUND(field="poNo")

@@ -146,6 +146,32 @@ def test_many_serials_are_changed_together(ledger, browse, locale):
     user.press(word(user, "Issue"))
     assert ledger.recount(line)["issued"] == 60
 
+    user.link("Clear").click()
+    pick(user, "Contract", "CT-BULK")
+    user.field("Status").select_option("ISSUED")
+    user.press("Filter")
+    select_all()
+    user.button(word(user, "Revoke")).click()
+    expect(user.dialog).to_contain_text("60")
+    user.button("Cancel", user.dialog).click()
+    user.button("Set remark…").click()
+    fill(user, {"Activation remark": "Voucher 7"})
+    user.press("Save", user.dialog)
+    issued = ledger.get("/license-sns", status="ISSUED", size=100)["items"]
+    assert [serial["activationRemark"] for serial in issued] == ["Voucher 7"] * 60
+
+
+def test_an_edit_keeps_what_someone_else_saved_meanwhile(ledger, browse):
+    serial, other = ledger.serial(ledger.contract_line()), ledger.contract_line()
+    user = browse("Delivery")
+    user.go(f"/records/license-sn/{serial['id']}")
+    ledger.do("PUT", f"/license-sns/{serial['id']}", contractLineId=other["id"])
+    user.button("Edit").click()
+    fill(user, {"Activation remark": "By phone"})
+    user.press("Save", user.dialog)
+    saved = ledger.get(f"/license-sns/{serial['id']}")
+    assert (saved["contractLineId"], saved["activationRemark"]) == (other["id"], "By phone")
+
 
 def test_pickers_search_thousands_by_keyboard_and_drop_nothing(org, ledger, browse):
     line = ledger.contract_line(contractNo="CT-FIRST")

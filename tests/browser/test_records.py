@@ -65,7 +65,10 @@ def test_records_are_searched_paged_exported_and_deleted(browse, locale, org, tm
 def test_an_order_is_published(browse, locale):
     visitor = browse("SupplyChain")
     fleet.order(visitor.api, PO_NO, (ARM, 2), (BASE, 5), (BASE, 1))
+    fleet.order(visitor.api, f"{PO_NO}0", (ARM, 1))
+    fleet.publish(visitor.api, f"{PO_NO}0")
     visitor.go("/records/purchase-order")
+    expect(rows_of(visitor).first).to_contain_text("16,800.50")
     visitor.link(PO_NO).last.click()
     rows_of(visitor).nth(2).get_by_role("button").click()
     visitor.press("Delete", visitor.dialog)
@@ -110,6 +113,16 @@ def test_a_robot_shows_its_stage_values_and_events(browse, locale, org):
     expect(visitor.main.get_by_role("heading", level=1)).to_have_text("CUS-EXAMPLE-001")
     assert "desk@example.com" not in visitor.page.content()
     visitor.check("record")
+
+
+def test_only_a_unit_that_the_user_may_delete_has_the_button(browse, org):
+    fleet.order(org.admin, PO_NO, (ARM, 5))
+    import_rows(org.admin, "robot-unit", [unit(1, poNo=PO_NO), unit(2, poNo=PO_NO, **fleet.DELIVERED)])
+    visitor = browse("RobotManagerRLE")
+    visitor.go("/records/robot-unit")
+    expect(rows_of(visitor).get_by_role("button")).to_have_text(["Delete R-00001"])
+    visitor.link(PO_NO).first.click()
+    expect(visitor.main.locator(".facts")).to_contain_text("Units imported2")
 
 
 def test_what_is_not_there(browse, locale, org, site):

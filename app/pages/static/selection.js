@@ -15,7 +15,9 @@ function select(serials) {
   everyRow.checked = boxes.every((box) => box.checked);
   everyRow.indeterminate = serials.length > 0 && !everyRow.checked;
   if (everyMatch) everyMatch.hidden = serials.length > boxes.length;
-  for (const count of document.querySelectorAll("[data-count]")) count.textContent = serials.length.toLocaleString("en");
+  const count = serials.length.toLocaleString("en");
+  for (const slot of document.querySelectorAll("[data-count]")) slot.textContent = count;
+  for (const { dataset } of bar.querySelectorAll("[data-question]")) dataset.confirm = dataset.question.replace("{count}", count);
   for (const ids of document.getElementsByName("ids")) ids.value = JSON.stringify(serials.map(({ id }) => id));
   for (const button of bar.querySelectorAll("[data-needs]")) {
     button.hidden = !serials.every(({ nextStatuses }) => nextStatuses.includes(button.dataset.needs));

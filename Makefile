@@ -30,7 +30,7 @@ bench: .venv/bench-packages servers
 chaos: .venv/test-packages servers
 	$(BIN)/python -m tests.chaos $(ARGS)
 
-docs: .venv/test-packages
+docs: .venv/test-packages servers
 	$(BIN)/python -m tests.docs
 
 format: .venv/test-packages

@@ -1,0 +1,1715 @@
+-- Written by `make docs` from the migrations. To create a database, run `weighbridge migrate`.
+
+SET check_function_bodies = false;
+
+CREATE DOMAIN public.amount AS numeric(18,4)
+	CONSTRAINT amount_not_negative CHECK ((VALUE >= (0)::numeric));
+
+CREATE DOMAIN public.check_result AS text
+	CONSTRAINT result_known CHECK ((VALUE = ANY (ARRAY['PASSED'::text, 'CONDITIONAL'::text, 'FAILED'::text])));
+
+CREATE DOMAIN public.robot_condition AS text
+	CONSTRAINT condition_known CHECK ((VALUE = ANY (ARRAY['AS_NEW'::text, 'WORN'::text, 'DAMAGED'::text])));
+
+CREATE DOMAIN public.robot_stage AS text
+	CONSTRAINT stage_known CHECK ((VALUE = ANY (ARRAY['SUPPLY_PO_CREATED'::text, 'SUPPLY_PO_CONFIRMED'::text, 'SUPPLY_IN_PRODUCTION'::text, 'SUPPLY_FACTORY_TESTED'::text, 'LOGISTICS_BOOKED'::text, 'LOGISTICS_IN_TRANSIT'::text, 'LOGISTICS_AT_CUSTOMS'::text, 'LOGISTICS_CUSTOMS_CLEARED'::text, 'WAREHOUSE_RECEIVED'::text, 'WAREHOUSE_INSPECTED'::text, 'WAREHOUSE_CONFIGURED'::text, 'WAREHOUSE_IN_STOCK'::text, 'SALES_RESERVED'::text, 'SALES_CONTRACTED'::text, 'SALES_INVOICED'::text, 'SALES_PAID'::text, 'DELIVERY_SCHEDULED'::text, 'DELIVERY_DISPATCHED'::text, 'DELIVERY_DELIVERED'::text, 'DELIVERY_ACCEPTED'::text, 'SERVICE_IN_USE'::text, 'SERVICE_ON_LOAN'::text, 'SERVICE_UNDER_REPAIR'::text, 'SERVICE_RECALLED'::text, 'RETURN_REQUESTED'::text, 'RETURN_RECEIVED'::text, 'RETURN_REFURBISHED'::text, 'RETURN_SCRAPPED'::text])));
+
+CREATE DOMAIN public.transport_mode AS text
+	CONSTRAINT transport_known CHECK ((VALUE = ANY (ARRAY['SEA'::text, 'AIR'::text, 'RAIL'::text, 'ROAD'::text])));
+
+CREATE FUNCTION public.count_batch_move() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    -- A refused undo leaves its batch COMPLETED, which was counted already.
+    IF NEW.status = 'COMPLETED' AND OLD.status = 'UNDOING' THEN
+        RETURN NULL;
+    END IF;
+    INSERT INTO metric_counts (metric, labels) VALUES ('import_batch_total', ARRAY[NEW.type, NEW.status]);
+    IF OLD.status = 'IMPORTING' THEN
+        INSERT INTO metric_counts (metric, labels) VALUES ('import_confirm_total', ARRAY[NEW.status]);
+    ELSIF OLD.status = 'VALIDATING' THEN
+        INSERT INTO metric_counts (metric, labels, count)
+        SELECT 'import_validation_errors_total', ARRAY[code], rows
+        FROM jsonb_to_recordset(NEW.causes) AS cause (code text, severity text, rows bigint)
+        WHERE severity = 'ERROR'
+        UNION ALL
+        SELECT 'import_validation_errors_total', ARRAY[NEW.error_summary ->> 'code'], 1
+        WHERE NEW.error_summary ->> 'code' <> 'IMPORT_BATCH_INTERRUPTED';
+    END IF;
+    RETURN NULL;
+END
+$$;
+
+CREATE FUNCTION public.fold(code text) RETURNS text
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN lower((code COLLATE "und-x-icu"));
+
+CREATE TABLE public.sap_receipts (
+    idem_key uuid NOT NULL,
+    organization_id uuid NOT NULL,
+    work_order_no text NOT NULL,
+    status text NOT NULL,
+    revision integer DEFAULT 1 NOT NULL,
+    execution_id uuid NOT NULL,
+    destination jsonb NOT NULL,
+    reported jsonb NOT NULL,
+    confirmation text,
+    reversed text[] DEFAULT '{}'::text[] NOT NULL,
+    refusals integer DEFAULT 0 NOT NULL,
+    problem jsonb,
+    settle_from timestamp with time zone,
+    looked_up_at timestamp with time zone,
+    next_lookup_at timestamp with time zone,
+    updated_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    CONSTRAINT receipt_status_known CHECK ((status = ANY (ARRAY['PENDING'::text, 'IN_FLIGHT'::text, 'PUSHED'::text, 'FAILED'::text, 'UNKNOWN'::text, 'REVERSED'::text])))
+);
+
+CREATE FUNCTION public.receipt_matches(receipt public.sap_receipts, wanted text) RETURNS boolean
+    LANGUAGE sql STABLE
+    RETURN ((strpos(public.fold(concat_ws(' '::text, (receipt).work_order_no, ((receipt).reported ->> 'orderNo'::text), (receipt).confirmation)), public.fold(wanted)) > 0) OR (replace(((receipt).idem_key)::text, '-'::text, ''::text) = replace(lower(wanted), '-'::text, ''::text)));
+
+CREATE FUNCTION public.refuse_change() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;
+END
+$$;
+
+CREATE FUNCTION public.refuse_renaming() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    RAISE EXCEPTION 'the keys of SAP receipts derive from the name of organisation %', OLD.name;
+END
+$$;
+
+CREATE FUNCTION public.remember_places() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    INSERT INTO sap_key_places SELECT idem_key, order_no, operation FROM written ON CONFLICT DO NOTHING;
+    RETURN NULL;
+END
+$$;
+
+CREATE TABLE public.approval_decisions (
+    approval_id uuid NOT NULL,
+    user_id uuid NOT NULL,
+    "position" integer NOT NULL,
+    roles text[] NOT NULL,
+    decision text NOT NULL,
+    params_hash text NOT NULL,
+    note text,
+    decided_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    CONSTRAINT decision_known CHECK ((decision = ANY (ARRAY['approve'::text, 'reject'::text])))
+);
+
+CREATE TABLE public.approvals (
+    id uuid DEFAULT gen_random_uuid() NOT NULL,
+    organization_id uuid NOT NULL,
+    action text NOT NULL,
+    status text DEFAULT 'PENDING'::text NOT NULL,
+    params jsonb NOT NULL,
+    params_hash text NOT NULL,
+    requester_id uuid NOT NULL,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    expires_at timestamp with time zone NOT NULL,
+    CONSTRAINT approval_action_known CHECK ((action = ANY (ARRAY['sap.sync.inbound'::text, 'sap.sync.outbound'::text]))),
+    CONSTRAINT approval_status_known CHECK ((status = ANY (ARRAY['PENDING'::text, 'APPROVED'::text, 'REJECTED'::text, 'WITHDRAWN'::text])))
+);
+
+CREATE TABLE public.sap_executions (
+    id uuid DEFAULT gen_random_uuid() NOT NULL,
+    organization_id uuid NOT NULL,
+    approval_id uuid NOT NULL,
+    direction text NOT NULL,
+    status text DEFAULT 'READY'::text NOT NULL,
+    problem jsonb,
+    summary jsonb,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    finished_at timestamp with time zone,
+    CONSTRAINT direction_known CHECK ((direction = ANY (ARRAY['inbound'::text, 'outbound'::text]))),
+    CONSTRAINT execution_status_known CHECK ((status = ANY (ARRAY['READY'::text, 'GRANT_CONSUMED'::text, 'SUCCEEDED'::text, 'PARTIAL_FAILED'::text, 'FAILED'::text, 'REFUSED'::text])))
+);
+
+CREATE TABLE public.users (
+    id uuid DEFAULT gen_random_uuid() NOT NULL,
+    organization_id uuid NOT NULL,
+    name text NOT NULL,
+    roles text[] NOT NULL,
+    password_hash text,
+    locale text,
+    disabled_at timestamp with time zone,
+    created_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+CREATE VIEW public.approval_states AS
+ SELECT approval.id AS confirm_id,
+    approval.organization_id,
+    approval.action,
+        CASE
+            WHEN ((approval.status = 'PENDING'::text) AND clock.expired) THEN 'EXPIRED'::text
+            ELSE approval.status
+        END AS status,
+    approval.params AS approval_params,
+    approval.params_hash,
+    approval.requester_id,
+    requester.name AS requester,
+    approval.created_at,
+    approval.expires_at,
+    clock.expired,
+    execution.id AS execution_id,
+    execution.status AS execution_status,
+    ((NOT clock.expired) AND ((approval.status = 'PENDING'::text) OR (NOT (execution.status IS DISTINCT FROM 'READY'::text)))) AS open,
+    ( SELECT COALESCE(jsonb_agg(jsonb_build_object('position', made."position", 'userId', made.user_id, 'name', users.name, 'roles', made.roles, 'decision', made.decision, 'paramsHash', made.params_hash, 'note', made.note, 'decidedAt', made.decided_at) ORDER BY made."position"), '[]'::jsonb) AS "coalesce"
+           FROM (public.approval_decisions made
+             JOIN public.users ON ((users.id = made.user_id)))
+          WHERE (made.approval_id = approval.id)) AS approvals
+   FROM (((public.approvals approval
+     CROSS JOIN LATERAL ( SELECT (approval.expires_at <= statement_timestamp()) AS expired) clock)
+     JOIN public.users requester ON ((requester.id = approval.requester_id)))
+     LEFT JOIN public.sap_executions execution ON ((execution.approval_id = approval.id)));
+
+CREATE TABLE public.audit_events (
+    id bigint NOT NULL,
+    organization_id uuid NOT NULL,
+    actor_id uuid,
+    actor_name text NOT NULL,
+    client_ip text,
+    action text NOT NULL,
+    entity_type text NOT NULL,
+    entity_id text NOT NULL,
+    old_value jsonb,
+    new_value jsonb,
+    context jsonb,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
+);
+
+ALTER TABLE public.audit_events ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.audit_events_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.contract_lines (
+    id bigint NOT NULL,
+    contract_id bigint NOT NULL,
+    line_no integer NOT NULL,
+    description text NOT NULL,
+    quantity numeric(13,4) NOT NULL,
+    created_at timestamp with time zone DEFAULT statement_timestamp() NOT NULL,
+    updated_at timestamp with time zone DEFAULT statement_timestamp() NOT NULL,
+    CONSTRAINT contracted_quantity_positive CHECK ((quantity > (0)::numeric))
+);
+
+ALTER TABLE public.contract_lines ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.contract_lines_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.contracts (
+    id bigint NOT NULL,
+    organization_id uuid NOT NULL,
+    contract_no text NOT NULL,
+    project_id bigint NOT NULL,
+    status text DEFAULT 'ACTIVE'::text NOT NULL,
+    created_at timestamp with time zone DEFAULT statement_timestamp() NOT NULL,
+    updated_at timestamp with time zone DEFAULT statement_timestamp() NOT NULL,
+    CONSTRAINT contract_status_known CHECK ((status = ANY (ARRAY['ACTIVE'::text, 'CLOSED'::text, 'CANCELLED'::text])))
+);
+
+ALTER TABLE public.contracts ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.contracts_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.credentials (
+    id uuid DEFAULT gen_random_uuid() NOT NULL,
+    user_id uuid NOT NULL,
+    kind text NOT NULL,
+    secret_hash bytea NOT NULL,
+    label text DEFAULT ''::text NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    expires_at timestamp with time zone,
+    CONSTRAINT credential_kind_known CHECK ((kind = ANY (ARRAY['TOKEN'::text, 'SESSION'::text, 'LINK'::text])))
+);
+
+CREATE TABLE public.customers (
+    id bigint NOT NULL,
+    organization_id uuid NOT NULL,
+    code text NOT NULL,
+    name text NOT NULL,
+    country_code text,
+    address text,
+    contact_name text,
+    email text,
+    phone text,
+    tax_id text,
+    deleted_at timestamp with time zone
+);
+
+CREATE VIEW public.customer_records AS
+ SELECT customers.id,
+    customers.organization_id,
+    public.fold(customers.code) AS lookup_key,
+    customers.code,
+    customers.name,
+    customers.country_code AS "countryCode",
+    customers.address,
+    customers.contact_name AS "contactName",
+    customers.email,
+    customers.phone,
+    customers.tax_id AS "taxId"
+   FROM public.customers
+  WHERE (customers.deleted_at IS NULL);
+
+ALTER TABLE public.customers ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.customers_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.delivery_batches (
+    id bigint NOT NULL,
+    organization_id uuid NOT NULL,
+    batch_code text NOT NULL,
+    project_id bigint NOT NULL,
+    contract_id bigint,
+    planned_delivery_date date,
+    status text DEFAULT 'PENDING'::text NOT NULL,
+    finished_at timestamp with time zone,
+    remarks text,
+    created_at timestamp with time zone DEFAULT statement_timestamp() NOT NULL,
+    updated_at timestamp with time zone DEFAULT statement_timestamp() NOT NULL,
+    CONSTRAINT delivery_finished_when_final CHECK (((status = 'PENDING'::text) = (finished_at IS NULL))),
+    CONSTRAINT delivery_status_known CHECK ((status = ANY (ARRAY['PENDING'::text, 'DELIVERED'::text, 'CANCELLED'::text])))
+);
+
+ALTER TABLE public.delivery_batches ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.delivery_batches_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.delivery_lines (
+    id bigint NOT NULL,
+    batch_id bigint NOT NULL,
+    sort_order integer NOT NULL,
+    description text NOT NULL,
+    quantity numeric(13,4) NOT NULL,
+    contract_line_id bigint,
+    created_at timestamp with time zone DEFAULT statement_timestamp() NOT NULL,
+    updated_at timestamp with time zone DEFAULT statement_timestamp() NOT NULL,
+    CONSTRAINT delivered_quantity_positive CHECK ((quantity > (0)::numeric))
+);
+
+ALTER TABLE public.delivery_lines ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.delivery_lines_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.execution_grants (
+    execution_id uuid NOT NULL,
+    approval_id uuid NOT NULL,
+    action text NOT NULL,
+    params_hash text NOT NULL,
+    consumed_at timestamp with time zone
+);
+
+CREATE TABLE public.sap_execution_items (
+    execution_id uuid NOT NULL,
+    idem_key uuid NOT NULL,
+    "position" integer NOT NULL,
+    work_order_no text NOT NULL,
+    reported jsonb NOT NULL,
+    status text DEFAULT 'PENDING'::text NOT NULL,
+    confirmation text,
+    warning text,
+    problem jsonb,
+    CONSTRAINT item_status_known CHECK ((status = ANY (ARRAY['PENDING'::text, 'IN_FLIGHT'::text, 'PUSHED'::text, 'DUPLICATE'::text, 'FAILED'::text, 'UNKNOWN'::text])))
+);
+
+CREATE VIEW public.execution_states AS
+ SELECT execution.id,
+    execution.organization_id,
+    execution.approval_id,
+    execution.direction,
+    execution.status,
+    execution.problem,
+    execution.summary,
+    execution.created_at,
+    execution.finished_at,
+    execution.approval_id AS confirm_id,
+    (approvals.params ->> 'versionId'::text) AS version_id,
+    (approvals.params ->> 'versionNo'::text) AS version_no,
+    (approvals.params ->> 'payloadDigest'::text) AS payload_digest,
+    (approvals.params ->> 'previousExecutionId'::text) AS previous_execution_id,
+    ( SELECT COALESCE(jsonb_object_agg(counted.status, counted.items), '{}'::jsonb) AS "coalesce"
+           FROM ( SELECT sap_execution_items.status,
+                    count(*) AS items
+                   FROM public.sap_execution_items
+                  WHERE (sap_execution_items.execution_id = execution.id)
+                  GROUP BY sap_execution_items.status) counted) AS counts
+   FROM (public.sap_executions execution
+     JOIN public.approvals ON ((approvals.id = execution.approval_id)));
+
+CREATE TABLE public.import_batches (
+    id uuid NOT NULL,
+    organization_id uuid NOT NULL,
+    created_by_id uuid NOT NULL,
+    type text NOT NULL,
+    status text DEFAULT 'PENDING'::text NOT NULL,
+    file_name text NOT NULL,
+    file_hash text NOT NULL,
+    template_schema_hash text NOT NULL,
+    options jsonb NOT NULL,
+    idempotency_key text,
+    upload_id uuid NOT NULL,
+    revised_from_id uuid,
+    total_rows integer DEFAULT 0 NOT NULL,
+    success_rows integer DEFAULT 0 NOT NULL,
+    error_rows integer DEFAULT 0 NOT NULL,
+    warning_rows integer DEFAULT 0 NOT NULL,
+    actions jsonb DEFAULT '{}'::jsonb NOT NULL,
+    causes jsonb DEFAULT '[]'::jsonb NOT NULL,
+    columns jsonb DEFAULT '{}'::jsonb NOT NULL,
+    warnings jsonb DEFAULT '[]'::jsonb NOT NULL,
+    error_summary jsonb,
+    client_ip text,
+    user_agent text,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    updated_at timestamp with time zone DEFAULT now() NOT NULL,
+    started_at timestamp with time zone,
+    confirmed_by_id uuid,
+    confirmed_at timestamp with time zone,
+    completed_at timestamp with time zone,
+    undone_by_id uuid,
+    undone_at timestamp with time zone,
+    cleaned_at timestamp with time zone,
+    CONSTRAINT batch_status_known CHECK ((status = ANY (ARRAY['PENDING'::text, 'VALIDATING'::text, 'VALIDATED'::text, 'IMPORTING'::text, 'COMPLETED'::text, 'FAILED'::text, 'SUPERSEDED'::text, 'UNDOING'::text, 'UNDONE'::text]))),
+    CONSTRAINT written_batch_has_no_errors CHECK (((status <> ALL (ARRAY['IMPORTING'::text, 'COMPLETED'::text, 'UNDOING'::text, 'UNDONE'::text])) OR (error_rows = 0)))
+);
+
+CREATE TABLE public.tasks (
+    id uuid DEFAULT gen_random_uuid() NOT NULL,
+    kind text NOT NULL,
+    organization_id uuid NOT NULL,
+    subject_id uuid NOT NULL,
+    attempt integer DEFAULT 0 NOT NULL,
+    interruptions integer DEFAULT 0 NOT NULL,
+    heartbeat_at timestamp with time zone,
+    takes_turns boolean NOT NULL,
+    slot integer,
+    progress jsonb,
+    created_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+CREATE VIEW public.import_batch_views AS
+ SELECT batch.id,
+    batch.organization_id,
+    batch.created_by_id,
+    batch.type,
+    batch.status,
+    batch.file_name,
+    batch.file_hash,
+    batch.template_schema_hash,
+    batch.options,
+    batch.idempotency_key,
+    batch.upload_id,
+    batch.revised_from_id,
+    batch.total_rows,
+    batch.success_rows,
+    batch.error_rows,
+    batch.warning_rows,
+    batch.actions,
+    batch.causes,
+    batch.columns,
+    batch.warnings,
+    batch.error_summary,
+    batch.client_ip,
+    batch.user_agent,
+    batch.created_at,
+    batch.updated_at,
+    batch.started_at,
+    batch.confirmed_by_id,
+    batch.confirmed_at,
+    batch.completed_at,
+    batch.undone_by_id,
+    batch.undone_at,
+    batch.cleaned_at,
+    ( SELECT users.name
+           FROM public.users
+          WHERE (users.id = batch.created_by_id)) AS created_by_name,
+    ( SELECT tasks.progress
+           FROM public.tasks
+          WHERE (tasks.subject_id = batch.id)
+         LIMIT 1) AS progress
+   FROM public.import_batches batch;
+
+CREATE TABLE public.import_column_maps (
+    organization_id uuid NOT NULL,
+    type text NOT NULL,
+    headers_digest text NOT NULL,
+    columns jsonb NOT NULL,
+    confirmed_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+CREATE TABLE public.import_entries (
+    batch_id uuid NOT NULL,
+    row_no integer NOT NULL,
+    status text NOT NULL,
+    action text NOT NULL,
+    payload json,
+    payload_hash bytea NOT NULL,
+    error_detail jsonb,
+    changes json
+);
+
+CREATE TABLE public.import_results (
+    batch_id uuid NOT NULL,
+    row_no integer NOT NULL,
+    record_id bigint NOT NULL
+);
+
+CREATE TABLE public.import_secrets (
+    batch_id uuid NOT NULL,
+    kind text NOT NULL,
+    ciphertext bytea NOT NULL,
+    CONSTRAINT secret_kind_known CHECK ((kind = ANY (ARRAY['upload'::text, 'recipe'::text, 'sample'::text, 'rows'::text, 'journal'::text])))
+);
+ALTER TABLE ONLY public.import_secrets ALTER COLUMN ciphertext SET STORAGE EXTERNAL;
+
+CREATE TABLE public.license_sns (
+    id bigint NOT NULL,
+    organization_id uuid NOT NULL,
+    sn_code text NOT NULL,
+    project_id bigint,
+    contract_line_id bigint,
+    status text DEFAULT 'REGISTERED'::text NOT NULL,
+    activation_remark text,
+    created_at timestamp with time zone DEFAULT statement_timestamp() NOT NULL,
+    updated_at timestamp with time zone DEFAULT statement_timestamp() NOT NULL,
+    CONSTRAINT serial_line_brings_project CHECK (((contract_line_id IS NULL) OR (project_id IS NOT NULL))),
+    CONSTRAINT serial_status_known CHECK ((status = ANY (ARRAY['REGISTERED'::text, 'ISSUED'::text, 'ACTIVATED'::text, 'SUSPENDED'::text, 'REVOKED'::text])))
+);
+
+CREATE TABLE public.projects (
+    id bigint NOT NULL,
+    organization_id uuid NOT NULL,
+    code text NOT NULL,
+    name text NOT NULL,
+    customer_id bigint,
+    created_at timestamp with time zone DEFAULT statement_timestamp() NOT NULL,
+    updated_at timestamp with time zone DEFAULT statement_timestamp() NOT NULL
+);
+
+CREATE VIEW public.license_sn_records AS
+ SELECT serial.id,
+    serial.organization_id,
+    public.fold(serial.sn_code) AS lookup_key,
+    serial.sn_code AS "snCode",
+    ( SELECT projects.code
+           FROM public.projects
+          WHERE (projects.id = serial.project_id)) AS "projectCode",
+    ( SELECT contracts.contract_no
+           FROM public.contracts
+          WHERE (contracts.id = ( SELECT contract_lines.contract_id
+                   FROM public.contract_lines
+                  WHERE (contract_lines.id = serial.contract_line_id)))) AS "contractNo",
+    ( SELECT contract_lines.line_no
+           FROM public.contract_lines
+          WHERE (contract_lines.id = serial.contract_line_id)) AS "contractLineNo",
+    serial.activation_remark AS "activationRemark",
+    serial.status
+   FROM public.license_sns serial;
+
+ALTER TABLE public.license_sns ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.license_sns_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.schedule_versions (
+    id uuid DEFAULT gen_random_uuid() NOT NULL,
+    organization_id uuid NOT NULL,
+    version_no text NOT NULL,
+    status text DEFAULT 'ACTIVE'::text NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    CONSTRAINT version_status_known CHECK ((status = ANY (ARRAY['ACTIVE'::text, 'ARCHIVED'::text])))
+);
+
+CREATE TABLE public.work_orders (
+    id bigint NOT NULL,
+    organization_id uuid NOT NULL,
+    version_id uuid NOT NULL,
+    work_order_no text NOT NULL,
+    idem_key uuid NOT NULL,
+    order_no text NOT NULL,
+    operation text NOT NULL,
+    equipment text NOT NULL,
+    start_at timestamp with time zone NOT NULL,
+    end_at timestamp with time zone NOT NULL,
+    reported_quantity numeric(13,3),
+    frozen boolean NOT NULL,
+    deleted_at timestamp with time zone,
+    CONSTRAINT reported_quantity_not_negative CHECK ((reported_quantity >= (0)::numeric)),
+    CONSTRAINT work_ends_after_it_starts CHECK ((end_at >= start_at))
+);
+
+CREATE VIEW public.live_versions AS
+ SELECT version.id,
+    version.organization_id,
+    version.version_no,
+    version.status,
+    version.created_at,
+    ( SELECT count(*) AS count
+           FROM public.work_orders
+          WHERE ((work_orders.version_id = version.id) AND (work_orders.deleted_at IS NULL))) AS work_orders
+   FROM public.schedule_versions version
+  WHERE (EXISTS ( SELECT
+           FROM public.work_orders
+          WHERE ((work_orders.version_id = version.id) AND (work_orders.deleted_at IS NULL))));
+
+CREATE TABLE public.locations (
+    id bigint NOT NULL,
+    organization_id uuid NOT NULL,
+    code text NOT NULL,
+    name text NOT NULL,
+    type text NOT NULL,
+    address text,
+    country_code text,
+    deleted_at timestamp with time zone
+);
+
+CREATE VIEW public.location_records AS
+ SELECT locations.id,
+    locations.organization_id,
+    public.fold(locations.code) AS lookup_key,
+    locations.code,
+    locations.name,
+    locations.type,
+    locations.address,
+    locations.country_code AS "countryCode"
+   FROM public.locations
+  WHERE (locations.deleted_at IS NULL);
+
+ALTER TABLE public.locations ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.locations_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.metric_counts (
+    metric text NOT NULL,
+    labels text[] NOT NULL,
+    count bigint DEFAULT 1 NOT NULL,
+    bound double precision DEFAULT 'Infinity'::double precision NOT NULL,
+    seconds double precision DEFAULT 0 NOT NULL
+);
+
+CREATE TABLE public.models (
+    id bigint NOT NULL,
+    organization_id uuid NOT NULL,
+    code text NOT NULL,
+    name text NOT NULL,
+    description text,
+    deleted_at timestamp with time zone
+);
+
+CREATE VIEW public.model_records AS
+ SELECT models.id,
+    models.organization_id,
+    public.fold(models.code) AS lookup_key,
+    models.code,
+    models.name,
+    models.description
+   FROM public.models
+  WHERE (models.deleted_at IS NULL);
+
+ALTER TABLE public.models ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.models_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.organizations (
+    id uuid DEFAULT gen_random_uuid() NOT NULL,
+    name text NOT NULL,
+    orphan_serials text DEFAULT 'reject'::text NOT NULL,
+    delivery_gate boolean DEFAULT false NOT NULL,
+    requester_may_approve boolean DEFAULT true NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    CONSTRAINT orphan_rule_known CHECK ((orphan_serials = ANY (ARRAY['reject'::text, 'warn'::text])))
+);
+
+CREATE TABLE public.sap_orders (
+    organization_id uuid NOT NULL,
+    order_no text NOT NULL,
+    material text NOT NULL,
+    plant text NOT NULL,
+    quantity numeric(13,3) NOT NULL,
+    unit text NOT NULL,
+    released boolean NOT NULL,
+    operations jsonb NOT NULL
+);
+
+CREATE VIEW public.planned_work AS
+ SELECT work.id,
+    work.organization_id,
+    work.version_id,
+    work.work_order_no,
+    work.idem_key,
+    work.order_no,
+    work.operation,
+    work.equipment,
+    work.start_at AS start,
+    work.end_at AS "end",
+    (trim_scale(work.reported_quantity))::text AS reported_quantity,
+    work.frozen,
+    sap.order_no AS aufnr,
+    (trim_scale(sap.quantity))::text AS order_quantity,
+    sap.released,
+    sap.material,
+    sap.plant,
+    sap.unit,
+    (sap.operations ->> work.operation) AS work_center
+   FROM (public.work_orders work
+     LEFT JOIN public.sap_orders sap ON (((sap.organization_id = work.organization_id) AND (sap.order_no = work.order_no))))
+  WHERE (work.deleted_at IS NULL);
+
+ALTER TABLE public.projects ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.projects_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.purchase_order_lines (
+    id bigint NOT NULL,
+    organization_id uuid NOT NULL,
+    order_id bigint NOT NULL,
+    line_no integer NOT NULL,
+    sku_id bigint NOT NULL,
+    quantity integer NOT NULL,
+    unit_price numeric(18,4) NOT NULL,
+    expected_date date,
+    note text,
+    deleted_at timestamp with time zone,
+    CONSTRAINT quantity_positive CHECK ((quantity > 0)),
+    CONSTRAINT unit_price_not_negative CHECK ((unit_price >= (0)::numeric))
+);
+
+ALTER TABLE public.purchase_order_lines ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.purchase_order_lines_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.purchase_orders (
+    id bigint NOT NULL,
+    organization_id uuid NOT NULL,
+    po_no text NOT NULL,
+    supplier_id bigint NOT NULL,
+    currency_code text NOT NULL,
+    status text DEFAULT 'DRAFT'::text NOT NULL,
+    deleted_at timestamp with time zone,
+    CONSTRAINT order_status_known CHECK ((status = ANY (ARRAY['DRAFT'::text, 'PUBLISHED'::text])))
+);
+
+CREATE TABLE public.skus (
+    id bigint NOT NULL,
+    organization_id uuid NOT NULL,
+    code text NOT NULL,
+    name text NOT NULL,
+    model_id bigint NOT NULL,
+    list_price numeric(18,4),
+    currency_code text,
+    deleted_at timestamp with time zone,
+    CONSTRAINT list_price_not_negative CHECK ((list_price >= (0)::numeric))
+);
+
+CREATE TABLE public.suppliers (
+    id bigint NOT NULL,
+    organization_id uuid NOT NULL,
+    code text NOT NULL,
+    name text NOT NULL,
+    country_code text,
+    address text,
+    contact_name text,
+    email text,
+    phone text,
+    tax_id text,
+    deleted_at timestamp with time zone
+);
+
+CREATE VIEW public.purchase_order_records AS
+ SELECT line.id,
+    line.organization_id,
+    public.fold(po.po_no) AS lookup_key,
+    po.po_no AS "poNo",
+    ( SELECT suppliers.code
+           FROM public.suppliers
+          WHERE (suppliers.id = po.supplier_id)) AS "supplierCode",
+    po.currency_code AS "currencyCode",
+    line.line_no AS "lineNo",
+    ( SELECT skus.code
+           FROM public.skus
+          WHERE (skus.id = line.sku_id)) AS "skuCode",
+    line.quantity,
+    line.unit_price AS "unitPrice",
+    line.expected_date AS "expectedDate",
+    line.note,
+    po.id AS "orderId",
+    po.status
+   FROM (public.purchase_order_lines line
+     JOIN public.purchase_orders po ON (((po.id = line.order_id) AND (po.organization_id = line.organization_id))))
+  WHERE ((line.deleted_at IS NULL) AND (po.deleted_at IS NULL));
+
+ALTER TABLE public.purchase_orders ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.purchase_orders_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.rate_limits (
+    key text NOT NULL,
+    hits integer NOT NULL,
+    resets_at timestamp with time zone NOT NULL
+);
+
+CREATE TABLE public.robot_events (
+    id bigint NOT NULL,
+    unit_id bigint NOT NULL,
+    ticket_id bigint,
+    type text NOT NULL,
+    stage public.robot_stage,
+    previous_stage public.robot_stage,
+    snapshot json NOT NULL,
+    batch_id uuid,
+    actor_name text NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+ALTER TABLE public.robot_events ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.robot_events_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.robot_stage_values (
+    id bigint NOT NULL,
+    "orderDate" date,
+    "buyerName" text,
+    "confirmationDate" date,
+    "supplierOrderNo" text,
+    "promisedDate" date,
+    "productionDate" date,
+    "productionLotNo" text,
+    "hardwareRevision" text,
+    "factoryTestDate" date,
+    "factoryTestResult" public.check_result,
+    "testReportNo" text,
+    "batterySerialNo" text,
+    "bookingDate" date,
+    "bookingNo" text,
+    "carrierName" text,
+    "transportMode" public.transport_mode,
+    "departureDate" date,
+    "waybillNo" text,
+    "containerNo" text,
+    "expectedArrivalDate" date,
+    "declarationDate" date,
+    "declarationNo" text,
+    "hsCode" text,
+    "clearanceDate" date,
+    "dutyAmount" public.amount,
+    "dutyCurrency" text,
+    "receivedDate" date,
+    "goodsReceiptNo" text,
+    "inspectionDate" date,
+    "inspectionResult" public.check_result,
+    "inspectorName" text,
+    "configurationDate" date,
+    "firmwareVersion" text,
+    "macAddress" text,
+    "stockDate" date,
+    "binNo" text,
+    "reservationDate" date,
+    "salespersonName" text,
+    "contractDate" date,
+    "salesContractNo" text,
+    "salePrice" public.amount,
+    "saleCurrency" text,
+    "invoiceDate" date,
+    "invoiceNo" text,
+    "invoiceAmount" public.amount,
+    "paymentDate" date,
+    "paidAmount" public.amount,
+    "paymentReference" text,
+    "plannedDeliveryDate" date,
+    "siteContactName" text,
+    "siteContactPhone" text,
+    "dispatchDate" date,
+    "deliveryNoteNo" text,
+    "trackingNo" text,
+    "deliveredDate" date,
+    "recipientName" text,
+    "acceptanceDate" date,
+    "acceptanceNo" text,
+    "warrantyEndDate" date,
+    "inServiceDate" date,
+    "operatingHours" integer,
+    "operatorName" text,
+    "operatorEmail" text,
+    "loanDate" date,
+    "loanDueDate" date,
+    "repairDate" date,
+    "repairOrderNo" text,
+    "underWarranty" boolean,
+    "recallDate" date,
+    "recallNo" text,
+    "recallReason" text,
+    "returnRequestDate" date,
+    "rmaNo" text,
+    "returnReason" text,
+    "returnReceivedDate" date,
+    "returnCondition" public.robot_condition,
+    "refurbishmentDate" date,
+    "refurbishmentCost" public.amount,
+    "refurbishmentCurrency" text,
+    "scrapDate" date,
+    "scrapReason" text,
+    "disposalCertificateNo" text,
+    CONSTRAINT hours_not_negative CHECK (("operatingHours" >= 0))
+);
+
+CREATE TABLE public.robot_units (
+    id bigint NOT NULL,
+    organization_id uuid NOT NULL,
+    ffsn text,
+    stage public.robot_stage DEFAULT 'SUPPLY_PO_CREATED'::text NOT NULL,
+    sku_id bigint NOT NULL,
+    order_id bigint,
+    factory_id bigint,
+    port_id bigint,
+    warehouse_id bigint,
+    site_id bigint,
+    workshop_id bigint,
+    customer_id bigint,
+    borrower_id bigint,
+    deleted_at timestamp with time zone,
+    CONSTRAINT placeholder_has_order CHECK (((ffsn IS NOT NULL) OR (order_id IS NOT NULL)))
+);
+
+CREATE VIEW public.robot_unit_records AS
+ SELECT unit.id,
+    unit.organization_id,
+    unit.lookup_key,
+    unit.ffsn,
+    unit."modelCode",
+    unit."skuCode",
+    unit."poNo",
+    unit."startingStage",
+    unit."factoryCode",
+    unit."portCode",
+    unit."warehouseCode",
+    unit."siteCode",
+    unit."workshopCode",
+    unit."customerCode",
+    unit."borrowerCode",
+    robot_stage_values."orderDate",
+    robot_stage_values."buyerName",
+    robot_stage_values."confirmationDate",
+    robot_stage_values."supplierOrderNo",
+    robot_stage_values."promisedDate",
+    robot_stage_values."productionDate",
+    robot_stage_values."productionLotNo",
+    robot_stage_values."hardwareRevision",
+    robot_stage_values."factoryTestDate",
+    robot_stage_values."factoryTestResult",
+    robot_stage_values."testReportNo",
+    robot_stage_values."batterySerialNo",
+    robot_stage_values."bookingDate",
+    robot_stage_values."bookingNo",
+    robot_stage_values."carrierName",
+    robot_stage_values."transportMode",
+    robot_stage_values."departureDate",
+    robot_stage_values."waybillNo",
+    robot_stage_values."containerNo",
+    robot_stage_values."expectedArrivalDate",
+    robot_stage_values."declarationDate",
+    robot_stage_values."declarationNo",
+    robot_stage_values."hsCode",
+    robot_stage_values."clearanceDate",
+    robot_stage_values."dutyAmount",
+    robot_stage_values."dutyCurrency",
+    robot_stage_values."receivedDate",
+    robot_stage_values."goodsReceiptNo",
+    robot_stage_values."inspectionDate",
+    robot_stage_values."inspectionResult",
+    robot_stage_values."inspectorName",
+    robot_stage_values."configurationDate",
+    robot_stage_values."firmwareVersion",
+    robot_stage_values."macAddress",
+    robot_stage_values."stockDate",
+    robot_stage_values."binNo",
+    robot_stage_values."reservationDate",
+    robot_stage_values."salespersonName",
+    robot_stage_values."contractDate",
+    robot_stage_values."salesContractNo",
+    robot_stage_values."salePrice",
+    robot_stage_values."saleCurrency",
+    robot_stage_values."invoiceDate",
+    robot_stage_values."invoiceNo",
+    robot_stage_values."invoiceAmount",
+    robot_stage_values."paymentDate",
+    robot_stage_values."paidAmount",
+    robot_stage_values."paymentReference",
+    robot_stage_values."plannedDeliveryDate",
+    robot_stage_values."siteContactName",
+    robot_stage_values."siteContactPhone",
+    robot_stage_values."dispatchDate",
+    robot_stage_values."deliveryNoteNo",
+    robot_stage_values."trackingNo",
+    robot_stage_values."deliveredDate",
+    robot_stage_values."recipientName",
+    robot_stage_values."acceptanceDate",
+    robot_stage_values."acceptanceNo",
+    robot_stage_values."warrantyEndDate",
+    robot_stage_values."inServiceDate",
+    robot_stage_values."operatingHours",
+    robot_stage_values."operatorName",
+    robot_stage_values."operatorEmail",
+    robot_stage_values."loanDate",
+    robot_stage_values."loanDueDate",
+    robot_stage_values."repairDate",
+    robot_stage_values."repairOrderNo",
+    robot_stage_values."underWarranty",
+    robot_stage_values."recallDate",
+    robot_stage_values."recallNo",
+    robot_stage_values."recallReason",
+    robot_stage_values."returnRequestDate",
+    robot_stage_values."rmaNo",
+    robot_stage_values."returnReason",
+    robot_stage_values."returnReceivedDate",
+    robot_stage_values."returnCondition",
+    robot_stage_values."refurbishmentDate",
+    robot_stage_values."refurbishmentCost",
+    robot_stage_values."refurbishmentCurrency",
+    robot_stage_values."scrapDate",
+    robot_stage_values."scrapReason",
+    robot_stage_values."disposalCertificateNo"
+   FROM (( SELECT robot_units.id,
+            robot_units.organization_id,
+            public.fold(robot_units.ffsn) AS lookup_key,
+            robot_units.ffsn,
+            ( SELECT models.code
+                   FROM (public.skus
+                     JOIN public.models ON ((models.id = skus.model_id)))
+                  WHERE (skus.id = robot_units.sku_id)) AS "modelCode",
+            ( SELECT skus.code
+                   FROM public.skus
+                  WHERE (skus.id = robot_units.sku_id)) AS "skuCode",
+            ( SELECT purchase_orders.po_no
+                   FROM public.purchase_orders
+                  WHERE (purchase_orders.id = robot_units.order_id)) AS "poNo",
+            robot_units.stage AS "startingStage",
+            ( SELECT locations.code
+                   FROM public.locations
+                  WHERE (locations.id = robot_units.factory_id)) AS "factoryCode",
+            ( SELECT locations.code
+                   FROM public.locations
+                  WHERE (locations.id = robot_units.port_id)) AS "portCode",
+            ( SELECT locations.code
+                   FROM public.locations
+                  WHERE (locations.id = robot_units.warehouse_id)) AS "warehouseCode",
+            ( SELECT locations.code
+                   FROM public.locations
+                  WHERE (locations.id = robot_units.site_id)) AS "siteCode",
+            ( SELECT locations.code
+                   FROM public.locations
+                  WHERE (locations.id = robot_units.workshop_id)) AS "workshopCode",
+            ( SELECT customers.code
+                   FROM public.customers
+                  WHERE (customers.id = robot_units.customer_id)) AS "customerCode",
+            ( SELECT customers.code
+                   FROM public.customers
+                  WHERE (customers.id = robot_units.borrower_id)) AS "borrowerCode"
+           FROM public.robot_units
+          WHERE (robot_units.deleted_at IS NULL)) unit
+     JOIN public.robot_stage_values USING (id));
+
+ALTER TABLE public.robot_units ALTER COLUMN id ADD GENERATED BY DEFAULT AS IDENTITY (
+    SEQUENCE NAME public.robot_units_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.sap_checkpoints (
+    id uuid NOT NULL,
+    approval_id uuid NOT NULL,
+    world jsonb NOT NULL,
+    items jsonb NOT NULL
+);
+
+CREATE TABLE public.sap_key_places (
+    idem_key uuid NOT NULL,
+    order_no text NOT NULL,
+    operation text NOT NULL
+);
+
+CREATE TABLE public.schema_migrations (
+    name text NOT NULL,
+    checksum text NOT NULL,
+    applied_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+CREATE TABLE public.service_tickets (
+    id bigint NOT NULL,
+    organization_id uuid NOT NULL,
+    ticket_no text NOT NULL,
+    unit_id bigint NOT NULL,
+    issue_type_code text NOT NULL,
+    severity text NOT NULL,
+    opened_at timestamp with time zone NOT NULL,
+    closed_at timestamp with time zone,
+    customer_feedback text,
+    deleted_at timestamp with time zone,
+    CONSTRAINT closed_after_opened CHECK ((closed_at >= opened_at))
+);
+
+CREATE VIEW public.service_ticket_records AS
+ SELECT service_tickets.id,
+    service_tickets.organization_id,
+    public.fold(service_tickets.ticket_no) AS lookup_key,
+    service_tickets.ticket_no AS "ticketNo",
+    ( SELECT robot_units.ffsn
+           FROM public.robot_units
+          WHERE (robot_units.id = service_tickets.unit_id)) AS "robotFfsn",
+    service_tickets.issue_type_code AS "issueTypeCode",
+    service_tickets.severity,
+    service_tickets.opened_at AS "openedAt",
+    service_tickets.closed_at AS "closedAt",
+    service_tickets.customer_feedback AS "customerFeedback"
+   FROM public.service_tickets
+  WHERE (service_tickets.deleted_at IS NULL);
+
+ALTER TABLE public.service_tickets ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.service_tickets_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE VIEW public.sku_records AS
+ SELECT skus.id,
+    skus.organization_id,
+    public.fold(skus.code) AS lookup_key,
+    skus.code,
+    skus.name,
+    ( SELECT models.code
+           FROM public.models
+          WHERE (models.id = skus.model_id)) AS "modelCode",
+    skus.list_price AS "listPrice",
+    skus.currency_code AS "currencyCode"
+   FROM public.skus
+  WHERE (skus.deleted_at IS NULL);
+
+ALTER TABLE public.skus ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.skus_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE VIEW public.supplier_records AS
+ SELECT suppliers.id,
+    suppliers.organization_id,
+    public.fold(suppliers.code) AS lookup_key,
+    suppliers.code,
+    suppliers.name,
+    suppliers.country_code AS "countryCode",
+    suppliers.address,
+    suppliers.contact_name AS "contactName",
+    suppliers.email,
+    suppliers.phone,
+    suppliers.tax_id AS "taxId"
+   FROM public.suppliers
+  WHERE (suppliers.deleted_at IS NULL);
+
+ALTER TABLE public.suppliers ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.suppliers_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE VIEW public.work_order_records AS
+ SELECT work.id,
+    work.organization_id,
+    public.fold(version.version_no) AS lookup_key,
+    version.version_no AS "versionNo",
+    work.work_order_no AS "workOrderNo",
+    work.order_no AS "orderNo",
+    work.operation,
+    work.equipment,
+    work.start_at AS start,
+    work.end_at AS "end",
+    work.reported_quantity AS "reportedQuantity",
+    work.frozen
+   FROM (public.work_orders work
+     JOIN public.schedule_versions version ON (((version.id = work.version_id) AND (version.organization_id = work.organization_id))))
+  WHERE (work.deleted_at IS NULL);
+
+ALTER TABLE public.work_orders ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.work_orders_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+ALTER TABLE ONLY public.approvals
+    ADD CONSTRAINT approvals_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.audit_events
+    ADD CONSTRAINT audit_events_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.contract_lines
+    ADD CONSTRAINT contract_lines_number_unique UNIQUE (contract_id, line_no);
+
+ALTER TABLE ONLY public.contract_lines
+    ADD CONSTRAINT contract_lines_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.contracts
+    ADD CONSTRAINT contracts_by_project UNIQUE (project_id, id);
+
+ALTER TABLE ONLY public.contracts
+    ADD CONSTRAINT contracts_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.credentials
+    ADD CONSTRAINT credentials_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.credentials
+    ADD CONSTRAINT credentials_secret_hash_key UNIQUE (secret_hash);
+
+ALTER TABLE ONLY public.customers
+    ADD CONSTRAINT customers_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.delivery_batches
+    ADD CONSTRAINT delivery_batches_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.delivery_lines
+    ADD CONSTRAINT delivery_lines_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.execution_grants
+    ADD CONSTRAINT execution_grants_approval_id_key UNIQUE (approval_id);
+
+ALTER TABLE ONLY public.execution_grants
+    ADD CONSTRAINT execution_grants_pkey PRIMARY KEY (execution_id);
+
+ALTER TABLE ONLY public.import_batches
+    ADD CONSTRAINT import_batches_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.import_column_maps
+    ADD CONSTRAINT import_column_maps_pkey PRIMARY KEY (organization_id, type, headers_digest);
+
+ALTER TABLE ONLY public.import_entries
+    ADD CONSTRAINT import_entries_pkey PRIMARY KEY (batch_id, row_no);
+
+ALTER TABLE ONLY public.import_results
+    ADD CONSTRAINT import_results_pkey PRIMARY KEY (batch_id, row_no);
+
+ALTER TABLE ONLY public.import_secrets
+    ADD CONSTRAINT import_secrets_pkey PRIMARY KEY (batch_id, kind);
+
+ALTER TABLE ONLY public.license_sns
+    ADD CONSTRAINT license_sns_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.locations
+    ADD CONSTRAINT locations_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.models
+    ADD CONSTRAINT models_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.approval_decisions
+    ADD CONSTRAINT one_decision_for_each_user PRIMARY KEY (approval_id, user_id);
+
+ALTER TABLE ONLY public.sap_executions
+    ADD CONSTRAINT one_execution_for_each_approval UNIQUE (approval_id);
+
+ALTER TABLE ONLY public.organizations
+    ADD CONSTRAINT organizations_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.projects
+    ADD CONSTRAINT projects_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.purchase_order_lines
+    ADD CONSTRAINT purchase_order_lines_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.purchase_orders
+    ADD CONSTRAINT purchase_orders_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.rate_limits
+    ADD CONSTRAINT rate_limits_pkey PRIMARY KEY (key);
+
+ALTER TABLE ONLY public.robot_events
+    ADD CONSTRAINT robot_events_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.robot_stage_values
+    ADD CONSTRAINT robot_stage_values_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.robot_units
+    ADD CONSTRAINT robot_units_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.sap_checkpoints
+    ADD CONSTRAINT sap_checkpoints_approval_id_key UNIQUE (approval_id);
+
+ALTER TABLE ONLY public.sap_checkpoints
+    ADD CONSTRAINT sap_checkpoints_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.sap_execution_items
+    ADD CONSTRAINT sap_execution_items_pkey PRIMARY KEY (execution_id, idem_key);
+
+ALTER TABLE ONLY public.sap_executions
+    ADD CONSTRAINT sap_executions_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.sap_key_places
+    ADD CONSTRAINT sap_key_places_pkey PRIMARY KEY (idem_key, order_no, operation);
+
+ALTER TABLE ONLY public.sap_orders
+    ADD CONSTRAINT sap_orders_pkey PRIMARY KEY (organization_id, order_no);
+
+ALTER TABLE ONLY public.sap_receipts
+    ADD CONSTRAINT sap_receipts_pkey PRIMARY KEY (idem_key);
+
+ALTER TABLE ONLY public.schedule_versions
+    ADD CONSTRAINT schedule_versions_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.schema_migrations
+    ADD CONSTRAINT schema_migrations_pkey PRIMARY KEY (name);
+
+ALTER TABLE ONLY public.service_tickets
+    ADD CONSTRAINT service_tickets_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.skus
+    ADD CONSTRAINT skus_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.suppliers
+    ADD CONSTRAINT suppliers_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.tasks
+    ADD CONSTRAINT tasks_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.users
+    ADD CONSTRAINT users_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.work_orders
+    ADD CONSTRAINT work_orders_pkey PRIMARY KEY (id);
+
+CREATE INDEX approvals_in_order ON public.approvals USING btree (organization_id, created_at);
+
+CREATE INDEX audit_events_by_action ON public.audit_events USING btree (organization_id, action);
+
+CREATE INDEX audit_events_by_actor ON public.audit_events USING btree (organization_id, public.fold(actor_name));
+
+CREATE INDEX audit_events_by_entity ON public.audit_events USING btree (organization_id, entity_type, entity_id, id);
+
+CREATE INDEX audit_events_by_organization ON public.audit_events USING btree (organization_id, id);
+
+CREATE INDEX audit_events_by_parent ON public.audit_events USING btree (organization_id, entity_type, COALESCE((context ->> 'batchId'::text), (context ->> 'contractId'::text))) WHERE (entity_type = ANY (ARRAY['DELIVERY_LINE'::text, 'CONTRACT_LINE'::text]));
+
+CREATE INDEX contracts_in_order ON public.contracts USING btree (organization_id, id);
+
+CREATE UNIQUE INDEX contracts_number_unique ON public.contracts USING btree (organization_id, public.fold(contract_no));
+
+CREATE INDEX credentials_by_user ON public.credentials USING btree (user_id);
+
+CREATE INDEX customers_by_name ON public.customers USING btree (organization_id, public.fold(name)) WHERE (deleted_at IS NULL);
+
+CREATE UNIQUE INDEX customers_code_unique ON public.customers USING btree (organization_id, public.fold(code)) WHERE (deleted_at IS NULL);
+
+CREATE INDEX customers_in_order ON public.customers USING btree (organization_id, id) WHERE (deleted_at IS NULL);
+
+CREATE INDEX delivery_batches_by_contract ON public.delivery_batches USING btree (contract_id);
+
+CREATE INDEX delivery_batches_by_project ON public.delivery_batches USING btree (project_id, status);
+
+CREATE INDEX delivery_batches_by_status ON public.delivery_batches USING btree (organization_id, status);
+
+CREATE UNIQUE INDEX delivery_batches_code_unique ON public.delivery_batches USING btree (organization_id, public.fold(batch_code));
+
+CREATE INDEX delivery_batches_in_order ON public.delivery_batches USING btree (organization_id, id);
+
+CREATE INDEX delivery_lines_by_batch ON public.delivery_lines USING btree (batch_id);
+
+CREATE INDEX delivery_lines_by_contract_line ON public.delivery_lines USING btree (contract_line_id);
+
+CREATE INDEX import_batches_by_organization ON public.import_batches USING btree (organization_id, created_at DESC);
+
+CREATE INDEX import_batches_by_upload ON public.import_batches USING btree (upload_id);
+
+CREATE INDEX import_batches_by_user ON public.import_batches USING btree (created_by_id, created_at DESC);
+
+CREATE UNIQUE INDEX import_batches_one_for_each_key ON public.import_batches USING btree (created_by_id, type, idempotency_key) WHERE (idempotency_key IS NOT NULL);
+
+CREATE UNIQUE INDEX import_batches_one_running ON public.import_batches USING btree (created_by_id) WHERE (status = ANY (ARRAY['PENDING'::text, 'VALIDATING'::text, 'IMPORTING'::text, 'UNDOING'::text]));
+
+CREATE UNIQUE INDEX import_batches_one_waiting ON public.import_batches USING btree (created_by_id, type) WHERE (status = ANY (ARRAY['PENDING'::text, 'VALIDATING'::text, 'VALIDATED'::text]));
+
+CREATE INDEX import_batches_to_clean ON public.import_batches USING btree (created_at) WHERE (cleaned_at IS NULL);
+
+CREATE INDEX license_sns_by_contract_line ON public.license_sns USING btree (contract_line_id, organization_id, status);
+
+CREATE INDEX license_sns_by_project ON public.license_sns USING btree (project_id, organization_id, status);
+
+CREATE INDEX license_sns_by_status ON public.license_sns USING btree (organization_id, status);
+
+CREATE UNIQUE INDEX license_sns_code_unique ON public.license_sns USING btree (organization_id, public.fold(sn_code) text_pattern_ops);
+
+CREATE INDEX license_sns_in_order ON public.license_sns USING btree (organization_id, id);
+
+CREATE INDEX locations_by_name ON public.locations USING btree (organization_id, public.fold(name)) WHERE (deleted_at IS NULL);
+
+CREATE UNIQUE INDEX locations_code_unique ON public.locations USING btree (organization_id, public.fold(code)) WHERE (deleted_at IS NULL);
+
+CREATE INDEX locations_in_order ON public.locations USING btree (organization_id, id) WHERE (deleted_at IS NULL);
+
+CREATE INDEX models_by_name ON public.models USING btree (organization_id, public.fold(name)) WHERE (deleted_at IS NULL);
+
+CREATE UNIQUE INDEX models_code_unique ON public.models USING btree (organization_id, public.fold(code)) WHERE (deleted_at IS NULL);
+
+CREATE INDEX models_in_order ON public.models USING btree (organization_id, id) WHERE (deleted_at IS NULL);
+
+CREATE UNIQUE INDEX organizations_name_unique ON public.organizations USING btree (public.fold(name));
+
+CREATE INDEX placeholders_by_order ON public.robot_units USING btree (order_id, sku_id, id) WHERE (ffsn IS NULL);
+
+CREATE INDEX projects_by_customer ON public.projects USING btree (customer_id);
+
+CREATE UNIQUE INDEX projects_code_unique ON public.projects USING btree (organization_id, public.fold(code));
+
+CREATE INDEX projects_in_order ON public.projects USING btree (organization_id, id);
+
+CREATE INDEX purchase_order_lines_by_sku ON public.purchase_order_lines USING btree (sku_id);
+
+CREATE INDEX purchase_order_lines_in_order ON public.purchase_order_lines USING btree (organization_id, id) WHERE (deleted_at IS NULL);
+
+CREATE UNIQUE INDEX purchase_order_lines_number_unique ON public.purchase_order_lines USING btree (order_id, line_no) WHERE (deleted_at IS NULL);
+
+CREATE INDEX purchase_orders_by_supplier ON public.purchase_orders USING btree (supplier_id);
+
+CREATE UNIQUE INDEX purchase_orders_number_unique ON public.purchase_orders USING btree (organization_id, public.fold(po_no)) WHERE (deleted_at IS NULL);
+
+CREATE INDEX robot_events_by_ticket ON public.robot_events USING btree (ticket_id) WHERE (ticket_id IS NOT NULL);
+
+CREATE INDEX robot_events_by_unit ON public.robot_events USING btree (unit_id, id);
+
+CREATE INDEX robot_units_by_order ON public.robot_units USING btree (order_id, sku_id) WHERE (order_id IS NOT NULL);
+
+CREATE INDEX robot_units_by_sku ON public.robot_units USING btree (sku_id);
+
+CREATE UNIQUE INDEX robot_units_ffsn_unique ON public.robot_units USING btree (organization_id, public.fold(ffsn)) WHERE (deleted_at IS NULL);
+
+CREATE INDEX robot_units_in_order ON public.robot_units USING btree (organization_id, id) WHERE (deleted_at IS NULL);
+
+CREATE INDEX sap_execution_items_by_key ON public.sap_execution_items USING btree (idem_key);
+
+CREATE INDEX sap_executions_in_order ON public.sap_executions USING btree (organization_id, created_at);
+
+CREATE INDEX sap_receipts_by_order ON public.sap_receipts USING btree (organization_id, ((reported ->> 'orderNo'::text)));
+
+CREATE INDEX sap_receipts_in_order ON public.sap_receipts USING btree (organization_id, status, updated_at);
+
+CREATE INDEX sap_receipts_unknown ON public.sap_receipts USING btree (updated_at) WHERE (status = 'UNKNOWN'::text);
+
+CREATE UNIQUE INDEX schedule_versions_number_unique ON public.schedule_versions USING btree (organization_id, public.fold(version_no));
+
+CREATE INDEX service_tickets_by_unit ON public.service_tickets USING btree (unit_id);
+
+CREATE INDEX service_tickets_in_order ON public.service_tickets USING btree (organization_id, id) WHERE (deleted_at IS NULL);
+
+CREATE UNIQUE INDEX service_tickets_number_unique ON public.service_tickets USING btree (organization_id, public.fold(ticket_no)) WHERE (deleted_at IS NULL);
+
+CREATE INDEX skus_by_model ON public.skus USING btree (model_id);
+
+CREATE INDEX skus_by_name ON public.skus USING btree (organization_id, public.fold(name)) WHERE (deleted_at IS NULL);
+
+CREATE UNIQUE INDEX skus_code_unique ON public.skus USING btree (organization_id, public.fold(code)) WHERE (deleted_at IS NULL);
+
+CREATE INDEX skus_in_order ON public.skus USING btree (organization_id, id) WHERE (deleted_at IS NULL);
+
+CREATE INDEX suppliers_by_name ON public.suppliers USING btree (organization_id, public.fold(name)) WHERE (deleted_at IS NULL);
+
+CREATE UNIQUE INDEX suppliers_code_unique ON public.suppliers USING btree (organization_id, public.fold(code)) WHERE (deleted_at IS NULL);
+
+CREATE INDEX suppliers_in_order ON public.suppliers USING btree (organization_id, id) WHERE (deleted_at IS NULL);
+
+CREATE INDEX tasks_by_subject ON public.tasks USING btree (subject_id);
+
+CREATE UNIQUE INDEX tasks_one_for_each_slot ON public.tasks USING btree (organization_id, slot);
+
+CREATE INDEX users_by_organization ON public.users USING btree (organization_id);
+
+CREATE UNIQUE INDEX users_name_unique ON public.users USING btree (public.fold(name));
+
+CREATE INDEX work_orders_in_order ON public.work_orders USING btree (organization_id, id) WHERE (deleted_at IS NULL);
+
+CREATE UNIQUE INDEX work_orders_number_unique ON public.work_orders USING btree (version_id, idem_key) WHERE (deleted_at IS NULL);
+
+CREATE STATISTICS public.customers_folded_code ON public.fold(code) FROM public.customers;
+
+CREATE STATISTICS public.customers_folded_name ON public.fold(name) FROM public.customers;
+
+CREATE STATISTICS public.locations_folded_code ON public.fold(code) FROM public.locations;
+
+CREATE STATISTICS public.locations_folded_name ON public.fold(name) FROM public.locations;
+
+CREATE STATISTICS public.models_folded_code ON public.fold(code) FROM public.models;
+
+CREATE STATISTICS public.models_folded_name ON public.fold(name) FROM public.models;
+
+CREATE STATISTICS public.purchase_orders_folded_po_no ON public.fold(po_no) FROM public.purchase_orders;
+
+CREATE STATISTICS public.robot_units_folded_ffsn ON public.fold(ffsn) FROM public.robot_units;
+
+CREATE STATISTICS public.service_tickets_folded_ticket_no ON public.fold(ticket_no) FROM public.service_tickets;
+
+CREATE STATISTICS public.skus_folded_code ON public.fold(code) FROM public.skus;
+
+CREATE STATISTICS public.skus_folded_name ON public.fold(name) FROM public.skus;
+
+CREATE STATISTICS public.suppliers_folded_code ON public.fold(code) FROM public.suppliers;
+
+CREATE STATISTICS public.suppliers_folded_name ON public.fold(name) FROM public.suppliers;
+
+CREATE TRIGGER audit_events_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.audit_events FOR EACH STATEMENT EXECUTE FUNCTION public.refuse_change();
+
+CREATE TRIGGER import_batches_counted AFTER UPDATE OF status ON public.import_batches FOR EACH ROW WHEN (((old.status <> new.status) AND (new.status = ANY (ARRAY['VALIDATED'::text, 'COMPLETED'::text, 'FAILED'::text, 'SUPERSEDED'::text, 'UNDONE'::text])))) EXECUTE FUNCTION public.count_batch_move();
+
+CREATE TRIGGER organizations_keep_their_names BEFORE UPDATE OF name ON public.organizations FOR EACH ROW WHEN ((old.name <> new.name)) EXECUTE FUNCTION public.refuse_renaming();
+
+CREATE TRIGGER work_orders_added AFTER INSERT ON public.work_orders REFERENCING NEW TABLE AS written FOR EACH STATEMENT EXECUTE FUNCTION public.remember_places();
+
+CREATE TRIGGER work_orders_changed AFTER UPDATE ON public.work_orders REFERENCING NEW TABLE AS written FOR EACH STATEMENT EXECUTE FUNCTION public.remember_places();
+
+ALTER TABLE ONLY public.approval_decisions
+    ADD CONSTRAINT approval_decisions_approval_id_fkey FOREIGN KEY (approval_id) REFERENCES public.approvals(id);
+
+ALTER TABLE ONLY public.approval_decisions
+    ADD CONSTRAINT approval_decisions_user_id_fkey FOREIGN KEY (user_id) REFERENCES public.users(id);
+
+ALTER TABLE ONLY public.approvals
+    ADD CONSTRAINT approvals_organization_id_fkey FOREIGN KEY (organization_id) REFERENCES public.organizations(id);
+
+ALTER TABLE ONLY public.approvals
+    ADD CONSTRAINT approvals_requester_id_fkey FOREIGN KEY (requester_id) REFERENCES public.users(id);
+
+ALTER TABLE ONLY public.contract_lines
+    ADD CONSTRAINT contract_lines_contract_id_fkey FOREIGN KEY (contract_id) REFERENCES public.contracts(id);
+
+ALTER TABLE ONLY public.contracts
+    ADD CONSTRAINT contracts_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id);
+
+ALTER TABLE ONLY public.credentials
+    ADD CONSTRAINT credentials_user_id_fkey FOREIGN KEY (user_id) REFERENCES public.users(id);
+
+ALTER TABLE ONLY public.customers
+    ADD CONSTRAINT customers_organization_id_fkey FOREIGN KEY (organization_id) REFERENCES public.organizations(id);
+
+ALTER TABLE ONLY public.delivery_batches
+    ADD CONSTRAINT delivery_batches_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id);
+
+ALTER TABLE ONLY public.delivery_batches
+    ADD CONSTRAINT delivery_contract_in_project FOREIGN KEY (project_id, contract_id) REFERENCES public.contracts(project_id, id);
+
+ALTER TABLE ONLY public.delivery_lines
+    ADD CONSTRAINT delivery_lines_batch_id_fkey FOREIGN KEY (batch_id) REFERENCES public.delivery_batches(id);
+
+ALTER TABLE ONLY public.delivery_lines
+    ADD CONSTRAINT delivery_lines_contract_line_id_fkey FOREIGN KEY (contract_line_id) REFERENCES public.contract_lines(id);
+
+ALTER TABLE ONLY public.execution_grants
+    ADD CONSTRAINT execution_grants_approval_id_fkey FOREIGN KEY (approval_id) REFERENCES public.approvals(id);
+
+ALTER TABLE ONLY public.execution_grants
+    ADD CONSTRAINT execution_grants_execution_id_fkey FOREIGN KEY (execution_id) REFERENCES public.sap_executions(id);
+
+ALTER TABLE ONLY public.import_batches
+    ADD CONSTRAINT import_batches_confirmed_by_id_fkey FOREIGN KEY (confirmed_by_id) REFERENCES public.users(id);
+
+ALTER TABLE ONLY public.import_batches
+    ADD CONSTRAINT import_batches_created_by_id_fkey FOREIGN KEY (created_by_id) REFERENCES public.users(id);
+
+ALTER TABLE ONLY public.import_batches
+    ADD CONSTRAINT import_batches_organization_id_fkey FOREIGN KEY (organization_id) REFERENCES public.organizations(id);
+
+ALTER TABLE ONLY public.import_batches
+    ADD CONSTRAINT import_batches_revised_from_id_fkey FOREIGN KEY (revised_from_id) REFERENCES public.import_batches(id);
+
+ALTER TABLE ONLY public.import_batches
+    ADD CONSTRAINT import_batches_undone_by_id_fkey FOREIGN KEY (undone_by_id) REFERENCES public.users(id);
+
+ALTER TABLE ONLY public.import_column_maps
+    ADD CONSTRAINT import_column_maps_organization_id_fkey FOREIGN KEY (organization_id) REFERENCES public.organizations(id);
+
+ALTER TABLE ONLY public.license_sns
+    ADD CONSTRAINT license_sns_contract_line_id_fkey FOREIGN KEY (contract_line_id) REFERENCES public.contract_lines(id);
+
+ALTER TABLE ONLY public.license_sns
+    ADD CONSTRAINT license_sns_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id);
+
+ALTER TABLE ONLY public.locations
+    ADD CONSTRAINT locations_organization_id_fkey FOREIGN KEY (organization_id) REFERENCES public.organizations(id);
+
+ALTER TABLE ONLY public.models
+    ADD CONSTRAINT models_organization_id_fkey FOREIGN KEY (organization_id) REFERENCES public.organizations(id);
+
+ALTER TABLE ONLY public.projects
+    ADD CONSTRAINT projects_customer_id_fkey FOREIGN KEY (customer_id) REFERENCES public.customers(id);
+
+ALTER TABLE ONLY public.projects
+    ADD CONSTRAINT projects_organization_id_fkey FOREIGN KEY (organization_id) REFERENCES public.organizations(id);
+
+ALTER TABLE ONLY public.purchase_order_lines
+    ADD CONSTRAINT purchase_order_lines_order_id_fkey FOREIGN KEY (order_id) REFERENCES public.purchase_orders(id);
+
+ALTER TABLE ONLY public.purchase_order_lines
+    ADD CONSTRAINT purchase_order_lines_sku_id_fkey FOREIGN KEY (sku_id) REFERENCES public.skus(id);
+
+ALTER TABLE ONLY public.purchase_orders
+    ADD CONSTRAINT purchase_orders_supplier_id_fkey FOREIGN KEY (supplier_id) REFERENCES public.suppliers(id);
+
+ALTER TABLE ONLY public.robot_events
+    ADD CONSTRAINT robot_events_ticket_id_fkey FOREIGN KEY (ticket_id) REFERENCES public.service_tickets(id);
+
+ALTER TABLE ONLY public.robot_events
+    ADD CONSTRAINT robot_events_unit_id_fkey FOREIGN KEY (unit_id) REFERENCES public.robot_units(id);
+
+ALTER TABLE ONLY public.robot_stage_values
+    ADD CONSTRAINT robot_stage_values_id_fkey FOREIGN KEY (id) REFERENCES public.robot_units(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY public.robot_units
+    ADD CONSTRAINT robot_units_borrower_id_fkey FOREIGN KEY (borrower_id) REFERENCES public.customers(id);
+
+ALTER TABLE ONLY public.robot_units
+    ADD CONSTRAINT robot_units_customer_id_fkey FOREIGN KEY (customer_id) REFERENCES public.customers(id);
+
+ALTER TABLE ONLY public.robot_units
+    ADD CONSTRAINT robot_units_factory_id_fkey FOREIGN KEY (factory_id) REFERENCES public.locations(id);
+
+ALTER TABLE ONLY public.robot_units
+    ADD CONSTRAINT robot_units_order_id_fkey FOREIGN KEY (order_id) REFERENCES public.purchase_orders(id);
+
+ALTER TABLE ONLY public.robot_units
+    ADD CONSTRAINT robot_units_port_id_fkey FOREIGN KEY (port_id) REFERENCES public.locations(id);
+
+ALTER TABLE ONLY public.robot_units
+    ADD CONSTRAINT robot_units_site_id_fkey FOREIGN KEY (site_id) REFERENCES public.locations(id);
+
+ALTER TABLE ONLY public.robot_units
+    ADD CONSTRAINT robot_units_sku_id_fkey FOREIGN KEY (sku_id) REFERENCES public.skus(id);
+
+ALTER TABLE ONLY public.robot_units
+    ADD CONSTRAINT robot_units_warehouse_id_fkey FOREIGN KEY (warehouse_id) REFERENCES public.locations(id);
+
+ALTER TABLE ONLY public.robot_units
+    ADD CONSTRAINT robot_units_workshop_id_fkey FOREIGN KEY (workshop_id) REFERENCES public.locations(id);
+
+ALTER TABLE ONLY public.sap_checkpoints
+    ADD CONSTRAINT sap_checkpoints_approval_id_fkey FOREIGN KEY (approval_id) REFERENCES public.approvals(id);
+
+ALTER TABLE ONLY public.sap_execution_items
+    ADD CONSTRAINT sap_execution_items_execution_id_fkey FOREIGN KEY (execution_id) REFERENCES public.sap_executions(id);
+
+ALTER TABLE ONLY public.sap_executions
+    ADD CONSTRAINT sap_executions_approval_id_fkey FOREIGN KEY (approval_id) REFERENCES public.approvals(id);
+
+ALTER TABLE ONLY public.sap_executions
+    ADD CONSTRAINT sap_executions_organization_id_fkey FOREIGN KEY (organization_id) REFERENCES public.organizations(id);
+
+ALTER TABLE ONLY public.sap_orders
+    ADD CONSTRAINT sap_orders_organization_id_fkey FOREIGN KEY (organization_id) REFERENCES public.organizations(id);
+
+ALTER TABLE ONLY public.sap_receipts
+    ADD CONSTRAINT sap_receipts_execution_id_fkey FOREIGN KEY (execution_id) REFERENCES public.sap_executions(id);
+
+ALTER TABLE ONLY public.sap_receipts
+    ADD CONSTRAINT sap_receipts_organization_id_fkey FOREIGN KEY (organization_id) REFERENCES public.organizations(id);
+
+ALTER TABLE ONLY public.schedule_versions
+    ADD CONSTRAINT schedule_versions_organization_id_fkey FOREIGN KEY (organization_id) REFERENCES public.organizations(id);
+
+ALTER TABLE ONLY public.service_tickets
+    ADD CONSTRAINT service_tickets_unit_id_fkey FOREIGN KEY (unit_id) REFERENCES public.robot_units(id);
+
+ALTER TABLE ONLY public.skus
+    ADD CONSTRAINT skus_model_id_fkey FOREIGN KEY (model_id) REFERENCES public.models(id);
+
+ALTER TABLE ONLY public.skus
+    ADD CONSTRAINT skus_organization_id_fkey FOREIGN KEY (organization_id) REFERENCES public.organizations(id);
+
+ALTER TABLE ONLY public.suppliers
+    ADD CONSTRAINT suppliers_organization_id_fkey FOREIGN KEY (organization_id) REFERENCES public.organizations(id);
+
+ALTER TABLE ONLY public.tasks
+    ADD CONSTRAINT tasks_organization_id_fkey FOREIGN KEY (organization_id) REFERENCES public.organizations(id);
+
+ALTER TABLE ONLY public.users
+    ADD CONSTRAINT users_organization_id_fkey FOREIGN KEY (organization_id) REFERENCES public.organizations(id);
+
+ALTER TABLE ONLY public.work_orders
+    ADD CONSTRAINT work_orders_version_id_fkey FOREIGN KEY (version_id) REFERENCES public.schedule_versions(id);

@@ -23,6 +23,8 @@ from db.queries.tasks import Task
 PREVIEW, CONFIRM, UNDO = "import-preview", "import-confirm", "import-undo"
 ATTEMPTS = 3
 BATCH = "IMPORT_BATCH"
+# The audit action for a job that was to change records, and did not.
+NOT_DONE = {CONFIRM: "IMPORT_BATCH_FAILED", UNDO: "IMPORT_UNDO_REFUSED"}
 
 INTERRUPTED = Fault(
     "IMPORT_BATCH_INTERRUPTED",
@@ -99,4 +101,8 @@ async def run_again(db: Connection, task: Task) -> bool:
     if task.interruptions < ATTEMPTS:
         return True
     await batches.fail_batch(db, task.subject_id, remark(INTERRUPTED, attempts=ATTEMPTS))
+    batch = await batches.get_batch(db, task.organization_id, task.subject_id)
+    if batch and task.kind in NOT_DONE:
+        event = batch_event(NOT_DONE[task.kind], batch, code=INTERRUPTED.code)
+        await audit.record(db, Actor.system(task.organization_id), event)
     return False

@@ -6,7 +6,7 @@ from app.core.errors import Fault, Refusal
 from app.core.i18n import N_
 from app.fields.issues import Issue
 from app.importers.changes import Row
-from app.imports.batch_job import BatchJob
+from app.imports.batch_job import CONFIRM, NOT_DONE, BatchJob
 from app.imports.entries import entries_of, hashes_of, tally, values_before
 from app.imports.previewed import PREVIEWED, Previewed
 from app.imports.undo import JOURNAL, Journal
@@ -115,5 +115,5 @@ async def _record_faults(job: BatchJob, failure: RowsAtFault) -> None:
 
 
 async def _fail(job: BatchJob, refusal: Refusal) -> None:
-    await job.audit("IMPORT_BATCH_FAILED", code=refusal.code)
+    await job.audit(NOT_DONE[CONFIRM], code=refusal.code)
     await job.fail(refusal)

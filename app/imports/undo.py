@@ -5,7 +5,7 @@ import msgspec
 from app.core.errors import Fault, Refusal
 from app.core.i18n import N_
 from app.importers.changes import Record, Row, Values
-from app.imports.batch_job import BatchJob
+from app.imports.batch_job import NOT_DONE, UNDO, BatchJob
 from app.imports.entries import hasher
 from app.imports.lookup import as_record
 from app.imports.removal import name_of, refuse_if_used, some_of
@@ -51,7 +51,7 @@ async def undo(job: BatchJob) -> None:
             await batches.finish_undoing(job.db, job.batch.id)
     except Refusal as refusal:
         async with job.db.transaction():
-            await job.audit("IMPORT_UNDO_REFUSED", code=refusal.code, reason=refusal.params.get("reason"))
+            await job.audit(NOT_DONE[UNDO], code=refusal.code, reason=refusal.params.get("reason"))
             await job.fail(refusal)
 
 

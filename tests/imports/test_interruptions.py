@@ -93,6 +93,8 @@ def test_three_interruptions_fail_the_batch_and_it_can_be_checked_again(new_site
     site.sql("CREATE TRIGGER deadlock BEFORE INSERT ON purchase_order_lines EXECUTE FUNCTION deadlock()")
     assert refusal(batch.confirm())["code"] == "IMPORT_BATCH_INTERRUPTED"
     assert (site.log.count("task_interrupted"), batch["errorRows"]) == (3, 0)
+    [audited] = org.audit("IMPORT_BATCH_FAILED")
+    assert (audited["entity_id"], audited["context"]["code"]) == (batch.id, "IMPORT_BATCH_INTERRUPTED")
     site.sql("DROP TRIGGER deadlock ON purchase_order_lines")
     again = batch.revise()
     data(again.confirm())

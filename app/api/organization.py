@@ -26,5 +26,8 @@ async def update_settings(call: Call, body: SettingsChange) -> OrganizationSetti
 
 @router.get("/audit-events", Permission.READ)
 async def list_audit_events(call: Call, query: EventFilter) -> Page[AuditEvent]:
-    """List audit events, newest first. Anything but one ledger entity's trail takes an administrator."""
+    """List audit events, newest first. Anything but one ledger entity's trail takes an administrator.
+
+    `since` and `until` are days in the installation's time zone, both included.
+    """
     return await trail.search(call.runtime, call.actor, query)

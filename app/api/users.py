@@ -13,6 +13,7 @@ from app.http import cookies
 from app.http.call import Call
 from app.http.routing import Router
 from app.identity import passwords, sessions, tokens, users
+from app.identity.users import UserFilter
 from app.ledger.book import page_of
 from app.ledger.values import Name, Paging, Request, words
 from db.queries.credentials import Token
@@ -24,10 +25,6 @@ Roles = Annotated[list[Role], Meta(max_length=100)]
 
 NO_ROLE = Fault("ROLE_REQUIRED", N_("Choose at least one role."))
 MISTYPED = Fault("PASSWORDS_DIFFER", N_("The two passwords are not the same."))
-
-
-class UserFilter(Paging):
-    keyword: Name = ""
 
 
 class RoleChoice(Request):
@@ -85,7 +82,7 @@ async def change_own_password(call: Call, body: PasswordChange) -> None:
 @router.get("/users", Permission.ADMINISTER)
 async def list_users(call: Call, query: UserFilter) -> Page[Member]:
     """List users by name. `keyword` is any part of it."""
-    return await users.list_users(call.runtime, call.actor, query.keyword, query.page, query.size)
+    return await users.list_users(call.runtime, call.actor, query)
 
 
 @router.post("/users", Permission.ADMINISTER, 201)

@@ -14,6 +14,7 @@ from app.cli.environment import data_dir_option, parse_settings
 from app.cli.services import call_service
 from app.core.runtime import Runtime
 from app.core.settings import PREFIX, UNPREFIXED, variable_name
+from app.identity.demo import ADMINISTRATOR
 from app.local import demo as demonstration
 from app.local import packages, ports
 from app.local.accounts import Access, grant_access
@@ -43,7 +44,7 @@ def up(demo: bool, host: str, port: int, data_dir: Path | None) -> None:
         commands = [["web"], ["worker"]]
         if demo:
             simulator_port = ports.steady_port(instance.directory / "simulator-port")
-            environment |= demonstration.sap_settings(simulator_port)
+            environment |= demonstration.sap_settings(simulator_port) | {f"{PREFIX}DEMO": "true"}
             commands.append(["sap-simulator", "--port", str(simulator_port)])
         environment |= _start_servers(instance, environment, servers)
         _serve(instance, commands, environment, demo)
@@ -100,11 +101,12 @@ def _welcome(instance: Instance, address: str, access: Access, demo: bool) -> No
             except RequestFailed as failure:
                 click.echo(f"The samples were not imported: {failure}")
     click.echo(f"\nWeighbridge is running at {address}")
-    click.echo("Sign in by a link. Each works once, and `weighbridge user link NAME` makes another.")
-    for name, link in access.links.items():
-        click.echo(f"  {name:<{max(map(len, access.links))}}  {link}")
     if demo:
         demonstration.show_next_steps(samples)
+    if access.link:
+        then = ", and take the tour or choose “Try another role”" if demo else ""
+        click.echo(f"\nOpen this link to sign in as {ADMINISTRATOR}{then}:\n  {access.link}")
+    click.echo("A link works once. `weighbridge user link NAME` makes a new one.")
     click.echo(f"\nThe log is {instance.log}\nPress Ctrl-C to stop.")
 
 

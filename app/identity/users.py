@@ -1,18 +1,21 @@
 """Users and their roles."""
 
 from collections.abc import Iterable
+from typing import Annotated
 from uuid import UUID
+
+from msgspec import Meta, Struct
 
 from app.core import audit
 from app.core.actor import Actor
 from app.core.errors import NOT_FOUND, Fault
 from app.core.i18n import N_, Locale
-from app.core.paging import Page
+from app.core.paging import Page, PageNumber
 from app.core.permissions import Permission, Role
 from app.core.runtime import Runtime
 from db.pool import Connection
 from db.queries import credentials, organizations, users
-from db.queries.users import Member, User, UserOfOrganization
+from db.queries.users import Member, Progress, User, UserOfOrganization
 
 DEFAULT_ORGANIZATION = "default"
 NAME_LENGTH = 100
@@ -25,6 +28,12 @@ LAST_ADMINISTRATOR = Fault(
     N_("This is the last administrator. Give the role to someone else first."),
     409,
 )
+
+
+class UserFilter(Struct):
+    keyword: Annotated[str, Meta(max_length=200)] = ""
+    page: PageNumber = 1
+    size: Annotated[int, Meta(ge=1, le=1000)] = 50
 
 
 async def operator_of(runtime: Runtime, organization_name: str) -> Actor:
@@ -66,12 +75,25 @@ async def get_user(runtime: Runtime, actor: Actor, user_id: UUID) -> Member:
         return await member(db, actor, user_id)
 
 
-async def list_users(runtime: Runtime, actor: Actor, keyword: str, page: int, size: int) -> Page[Member]:
+async def list_users(runtime: Runtime, actor: Actor, query: UserFilter) -> Page[Member]:
     actor.require(Permission.ADMINISTER)
-    wanted = actor.organization_id, keyword.strip()
+    wanted = actor.organization_id, query.keyword.strip()
     async with runtime.connection() as db:
-        found = await users.list_users(db, *wanted, page, size)
-        return Page.of(found, await users.count_users(db, *wanted), page, size)
+        found = await users.list_users(db, *wanted, query.page, query.size)
+        return Page.of(found, await users.count_users(db, *wanted), query.page, query.size)
+
+
+async def names_of(runtime: Runtime, actor: Actor, user_ids: Iterable[UUID]) -> dict[str, str]:
+    """By the id as text, which is how the audit log holds it."""
+    actor.require(Permission.ADMINISTER)
+    async with runtime.connection() as db:
+        found = await users.get_members(db, actor.organization_id, list(user_ids))
+    return {str(user.id): user.name for user in found}
+
+
+async def progress_of(runtime: Runtime, user: User) -> Progress:
+    async with runtime.connection() as db:
+        return await users.progress_of(db, user.id)
 
 
 async def add_user(runtime: Runtime, actor: Actor, name: str, roles: Iterable[Role]) -> User:

@@ -1,7 +1,9 @@
 """What the ledger writes to the audit log, and who may read it."""
 
 from dataclasses import dataclass
+from datetime import date, datetime, time
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -78,6 +80,9 @@ class EventFilter(Paging):
     entity_id: Name | None = None
     action: Name | None = None
     actor: Name | None = None
+    # Whole days in the installation's time zone, both included.
+    since: date | None = None
+    until: date | None = None
 
 
 async def search(runtime: Runtime, actor: Actor, wanted: EventFilter) -> Page[AuditEvent]:
@@ -85,10 +90,20 @@ async def search(runtime: Runtime, actor: Actor, wanted: EventFilter) -> Page[Au
     if wanted.entity_type not in LEDGER_TYPES or wanted.entity_id is None:
         actor.require(Permission.ADMINISTER)
     line_type = LINE_TYPES.get(wanted.entity_type or "")
+    zone = runtime.settings.zone
+    filters = asdict(wanted) | {
+        "since": wanted.since and _moment(wanted.since, time.min, zone),
+        "until": wanted.until and _moment(wanted.until, time.max, zone),
+    }
     async with reading(runtime, actor) as book:
-        found = await ledger.find_events(book.db, book.organization_id, line_type=line_type, **asdict(wanted))
+        found = await ledger.find_events(book.db, book.organization_id, line_type=line_type, **filters)
         page = await book.page(ledger.get_events, found, wanted)
     if not actor.may(Permission.ADMINISTER):
         for event in page.items:
             event.client_ip = None
     return page
+
+
+def _moment(day: date, clock: time, zone: ZoneInfo) -> datetime:
+    # The calendar's first and last days have no time in UTC.
+    return datetime.combine(min(max(day, date(1, 1, 2)), date(9999, 12, 30)), clock, zone)

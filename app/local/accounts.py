@@ -1,9 +1,8 @@
-"""The users that `up` makes. They have no password, and sign in by the links that it prints."""
+"""The users that `up` makes. They have no password, and sign in by the link that it prints."""
 
 from dataclasses import dataclass
 
 from app.core.actor import Actor
-from app.core.permissions import Role
 from app.core.runtime import Runtime
 from app.identity import sessions, tokens, users
 from app.identity.credentials import holder_of
@@ -13,23 +12,25 @@ from db.queries.users import User, find_user
 
 @dataclass(frozen=True)
 class Access:
-    links: dict[str, str]
-    token: str
+    link: str = ""
+    token: str = ""
 
 
 async def grant_access(runtime: Runtime, last_token: str, *, demo: bool) -> Access:
-    """A user who has since been disabled stays so, and gets neither link nor token."""
+    """An administrator who has since been disabled stays so, and gets neither link nor token."""
     operator = await users.operator_of(runtime, users.DEFAULT_ORGANIZATION)
-    links, token = {}, ""
-    for name, role in (DEMO_USERS if demo else {ADMINISTRATOR: Role.ADMINISTRATOR}).items():
-        async with runtime.connection() as db:
-            user = await find_user(db, name)
-        user = user or await users.add_user(runtime, operator, name, [role])
-        if user.disabled_at is None and user.organization_id == operator.organization_id:
-            links[name] = await sessions.create_link(runtime, operator, user.id)
-            if name == ADMINISTRATOR:
-                token = await _lasting_token(runtime, operator, user, last_token)
-    return Access(links, token)
+    names = DEMO_USERS if demo else [ADMINISTRATOR]
+    user = {name: await _ensure_user(runtime, operator, name) for name in names}[ADMINISTRATOR]
+    if user.disabled_at or user.organization_id != operator.organization_id:
+        return Access()
+    link = await sessions.create_link(runtime, operator, user.id)
+    return Access(link, await _lasting_token(runtime, operator, user, last_token))
+
+
+async def _ensure_user(runtime: Runtime, operator: Actor, name: str) -> User:
+    async with runtime.connection() as db:
+        user = await find_user(db, name)
+    return user or await users.add_user(runtime, operator, name, [DEMO_USERS[name]])
 
 
 async def _lasting_token(runtime: Runtime, operator: Actor, user: User, last_token: str) -> str:

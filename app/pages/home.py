@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from app.core.permissions import Permission
 from app.http.call import Call
+from app.identity import users
 from app.pages import approvals, sap
 from app.pages.routing import PageRouter, View
 from app.pages.wizard_history import unfinished_imports
@@ -21,4 +22,5 @@ INBOXES: list[Callable[[Call], Awaitable[View | None]]] = [
 @router.get("/", Permission.READ)
 async def home(call: Call) -> View:
     cards = [await inbox(call) for inbox in INBOXES]
-    return View("home.html", cards=[card for card in cards if card])
+    progress = await users.progress_of(call.runtime, call.user)
+    return View("home.html", cards=[card for card in cards if card], progress=progress)

@@ -3,8 +3,10 @@
 from starlette.routing import Route
 
 from app.pages import (
+    admin,
     approvals,
     assets,
+    audit,
     failures,
     home,
     ledger,
@@ -28,6 +30,8 @@ ROUTERS: list[PageRouter] = [
     wizard_start.router,
     wizard_history.router,
     wizard_batch.router,
+    admin.router,
+    audit.router,
 ]
 
 

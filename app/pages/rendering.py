@@ -16,6 +16,7 @@ from app.core.i18n import Locale, translations
 from app.core.permissions import Permission
 from app.http import cookies, csrf
 from app.http.call import locale_of, runtime_of
+from app.identity import demo
 from app.identity.credentials import new_secret
 from app.pages import navigation
 from app.pages.assets import static_url
@@ -64,8 +65,10 @@ def address_of(request: Request, **changes: object) -> str:
 def _shared_values(request: Request) -> dict[str, Any]:
     user = getattr(request.state, "user", None)
     actor = user and Actor.of(user)
+    may_switch = user and demo.may_switch(runtime_of(request).settings, user)
     return {
         "actor": actor,
+        "demo_users": demo.DEMO_USERS if may_switch else {},
         "sections": navigation.sections_for(actor) if actor else {},
         "current_entry": navigation.current_entry(request.scope["path"]),
         "here": lambda **changes: address_of(request, **changes),

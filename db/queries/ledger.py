@@ -52,6 +52,8 @@ async def find_events(
     line_type: str | None,
     action: str | None,
     actor: str | None,
+    since: datetime | None,
+    until: datetime | None,
     page: int,
     size: int,
 ) -> Found: ...

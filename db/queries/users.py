@@ -20,6 +20,12 @@ class Member(User):
     has_password: bool
 
 
+class Progress(Row):
+    has_password: bool
+    has_colleagues: bool
+    has_imported: bool
+
+
 class UserOfOrganization(User):
     organization: str
 
@@ -42,6 +48,10 @@ async def list_all_users(db: Connection) -> list[UserOfOrganization]: ...
 async def lock_users(db: Connection, organization_id: UUID) -> list[User]: ...
 @query
 async def get_member(db: Connection, organization_id: UUID, user_id: UUID) -> Member | None: ...
+@query
+async def get_members(db: Connection, organization_id: UUID, user_ids: Sequence[UUID]) -> list[User]: ...
+@query
+async def progress_of(db: Connection, user_id: UUID) -> Progress: ...
 @query
 async def set_roles(db: Connection, user_id: UUID, roles: Sequence[str]) -> User: ...
 @query

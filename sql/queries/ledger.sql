@@ -23,6 +23,8 @@ WITH found AS NOT MATERIALIZED (
                 AND ($entity_id IS NULL OR coalesce(context ->> 'batchId', context ->> 'contractId') = $entity_id))
         AND ($action::text IS NULL OR action = $action)
         AND ($actor::text IS NULL OR fold(actor_name) = fold($actor))
+        AND ($since::timestamptz IS NULL OR created_at >= $since)
+        AND ($until::timestamptz IS NULL OR created_at <= $until)
 )
 SELECT (SELECT count(*) FROM found) AS total,
     ARRAY(SELECT id FROM found ORDER BY id DESC LIMIT $size::bigint OFFSET ($page::bigint - 1) * $size) AS ids;

@@ -50,3 +50,15 @@ UPDATE users SET password_hash = $password_hash WHERE id = $user_id;
 -- A password that was changed while it was being verified starts no session.
 SELECT true FROM users
 WHERE id = $user_id AND password_hash = $password_hash AND disabled_at IS NULL FOR SHARE;
+
+-- name: get_members
+SELECT * FROM users WHERE organization_id = $organization_id AND id = ANY($user_ids);
+
+-- name: progress_of
+-- How far a newcomer and their organisation have come.
+SELECT password_hash IS NOT NULL AS has_password,
+    EXISTS (SELECT FROM users other WHERE other.organization_id = users.organization_id AND other.id <> users.id)
+        AS has_colleagues,
+    EXISTS (SELECT FROM import_batches WHERE organization_id = users.organization_id AND completed_at IS NOT NULL)
+        AS has_imported
+FROM users WHERE id = $user_id;

@@ -36,8 +36,9 @@ def test_the_demo_from_its_first_run_to_its_second(machine):
     first = machine.up("--demo", "--data-dir", "my data", WEIGHBRIDGE_MAX_ROWS="2000")
     assert re.search(r"1,000 rows +COMPLETED in", first.output), first.output
     assert stored_order_rows(instance) == 1000
-    links = dict(re.findall(r"(\S+) +(http://\S+/login/link/\S+)", first.output))
-    assert {"administrator", "demo-approver-1", "demo-approver-2"} < links.keys()
+    [link] = re.findall(r"http://\S+/login/link/\S+", first.output)
+    with httpx.Client(follow_redirects=True, trust_env=False, timeout=90) as browser:
+        assert "Try another role" in browser.get(link).text
     settings = instance.environment()
     assert settings["WEIGHBRIDGE_MAX_ROWS"] == "2000"
 

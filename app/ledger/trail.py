@@ -91,7 +91,7 @@ async def search(runtime: Runtime, actor: Actor, wanted: EventFilter) -> Page[Au
         actor.require(Permission.ADMINISTER)
     line_type = LINE_TYPES.get(wanted.entity_type or "")
     zone = runtime.settings.zone
-    filters = asdict(wanted) | {
+    filters: dict[str, Any] = asdict(wanted) | {
         "since": wanted.since and _moment(wanted.since, time.min, zone),
         "until": wanted.until and _moment(wanted.until, time.max, zone),
     }

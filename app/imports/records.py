@@ -117,9 +117,8 @@ async def _find(
     actor.require(Permission.READ)
     place = (importer.view, actor.organization_id)
     if not (text := search.q.strip()):
-        return await records.page_of_records(db, *place, limit, offset), await records.count_records(
-            db, *place
-        )
+        start = await records.locate_page(db, *place, offset)
+        return await records.page_of_records(db, *place, start, limit), start.total
     # Searching a masked field would reveal it, a letter at a time.
     fields = [field.name for field in importer.fields if not field.personal or actor.may(importer.permission)]
     if search.field and search.field not in fields:

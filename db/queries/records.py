@@ -17,6 +17,12 @@ class Referrer(Row):
     label: str
 
 
+class PageStart(Row):
+    total: int
+    first_id: int
+    skipped: int
+
+
 @query
 async def find_records(
     db: Connection, relation: str, organization_id: UUID, keys: list[str]
@@ -40,10 +46,10 @@ async def find_by_name(
 @query
 async def all_keys(db: Connection, relation: str, organization_id: UUID) -> Sequence[str]: ...
 @query
-async def count_records(db: Connection, relation: str, organization_id: UUID) -> int: ...
+async def locate_page(db: Connection, relation: str, organization_id: UUID, offset: int) -> PageStart: ...
 @query
 async def page_of_records(
-    db: Connection, relation: str, organization_id: UUID, limit: int | None, offset: int
+    db: Connection, relation: str, organization_id: UUID, start: PageStart, limit: int | None
 ) -> list[Record]: ...
 @query
 async def search_records(

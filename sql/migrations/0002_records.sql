@@ -2,6 +2,48 @@
 -- Folded columns have statistics of their own. Without them the planner takes 200 codes to match every row,
 -- and scans the table for each import.
 
+-- How many rows each view has in each block of 1,024 ids, so that neither a total nor a late page reads them all.
+CREATE TABLE record_counts (
+    organization_id uuid NOT NULL,
+    view_name text NOT NULL,
+    first_id bigint NOT NULL,
+    records integer NOT NULL,
+    PRIMARY KEY (organization_id, view_name, first_id)
+);
+
+CREATE FUNCTION adjust_record_counts() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+    arrived text := 'SELECT organization_id, id, 1 AS change FROM new_rows WHERE ' || TG_ARGV[1];
+    departed text := 'SELECT organization_id, id, -1 AS change FROM old_rows WHERE ' || TG_ARGV[1];
+BEGIN
+    EXECUTE format(
+        'INSERT INTO record_counts AS counted
+        SELECT organization_id, $1, id / 1024 * 1024, sum(change) FROM (%s) changes
+        GROUP BY 1, 3 HAVING sum(change) <> 0
+        ON CONFLICT (organization_id, view_name, first_id) DO UPDATE SET records = counted.records + excluded.records',
+        CASE TG_OP WHEN 'INSERT' THEN arrived WHEN 'DELETE' THEN departed ELSE arrived || ' UNION ALL ' || departed END
+    ) USING TG_ARGV[0];
+    RETURN NULL;
+END $$;
+
+-- For a view that shows each live row of a table that is still empty.
+CREATE PROCEDURE keep_count_of(view_name regclass, source regclass, live text DEFAULT 'deleted_at IS NULL')
+LANGUAGE plpgsql AS $$
+DECLARE
+    event record;
+BEGIN
+    FOR event IN VALUES
+        ('insert', 'NEW TABLE new_rows'), ('delete', 'OLD TABLE old_rows'),
+        ('update', 'OLD TABLE old_rows NEW TABLE new_rows')
+    LOOP
+        EXECUTE format(
+            'CREATE TRIGGER count_on_%1$s AFTER %1$s ON %3$s REFERENCING %2$s
+            EXECUTE FUNCTION adjust_record_counts(%4$L, %5$L)',
+            event.column1, event.column2, source, view_name, live
+        );
+    END LOOP;
+END $$;
+
 CREATE TABLE models (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     organization_id uuid NOT NULL REFERENCES organizations,
@@ -19,6 +61,7 @@ CREATE STATISTICS models_folded_name ON (fold(name)) FROM models;
 CREATE VIEW model_records AS
 SELECT id, organization_id, fold(code) AS lookup_key, code, name, description
 FROM models WHERE deleted_at IS NULL;
+CALL keep_count_of('model_records', 'models');
 
 CREATE TABLE skus (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -42,6 +85,7 @@ SELECT id, organization_id, fold(code) AS lookup_key, code, name,
     (SELECT code FROM models WHERE id = model_id) AS "modelCode",
     list_price AS "listPrice", currency_code AS "currencyCode"
 FROM skus WHERE deleted_at IS NULL;
+CALL keep_count_of('sku_records', 'skus');
 
 CREATE TABLE suppliers (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -66,6 +110,7 @@ CREATE VIEW supplier_records AS
 SELECT id, organization_id, fold(code) AS lookup_key, code, name, country_code AS "countryCode", address,
     contact_name AS "contactName", email, phone, tax_id AS "taxId"
 FROM suppliers WHERE deleted_at IS NULL;
+CALL keep_count_of('supplier_records', 'suppliers');
 
 CREATE TABLE customers (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -90,6 +135,7 @@ CREATE VIEW customer_records AS
 SELECT id, organization_id, fold(code) AS lookup_key, code, name, country_code AS "countryCode", address,
     contact_name AS "contactName", email, phone, tax_id AS "taxId"
 FROM customers WHERE deleted_at IS NULL;
+CALL keep_count_of('customer_records', 'customers');
 
 CREATE TABLE locations (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -110,6 +156,7 @@ CREATE STATISTICS locations_folded_name ON (fold(name)) FROM locations;
 CREATE VIEW location_records AS
 SELECT id, organization_id, fold(code) AS lookup_key, code, name, type, address, country_code AS "countryCode"
 FROM locations WHERE deleted_at IS NULL;
+CALL keep_count_of('location_records', 'locations');
 
 CREATE TABLE purchase_orders (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -153,3 +200,4 @@ SELECT line.id, line.organization_id, fold(po.po_no) AS lookup_key, po.po_no AS 
 FROM purchase_order_lines line
 JOIN purchase_orders po ON po.id = line.order_id AND po.organization_id = line.organization_id
 WHERE line.deleted_at IS NULL AND po.deleted_at IS NULL;
+CALL keep_count_of('purchase_order_records', 'purchase_order_lines');

@@ -101,6 +101,7 @@ SELECT id, organization_id, fold(sn_code) AS lookup_key, sn_code AS "snCode",
     (SELECT line_no FROM contract_lines WHERE id = serial.contract_line_id) AS "contractLineNo",
     activation_remark AS "activationRemark", status
 FROM license_sns serial;
+CALL keep_count_of('license_sn_records', 'license_sns', live => 'true');
 
 -- A batch's or a contract's trail includes the events of its lines.
 CREATE INDEX audit_events_by_parent

@@ -217,6 +217,7 @@ SELECT work.id, work.organization_id, fold(version_no) AS lookup_key, version_no
 FROM work_orders work
 JOIN schedule_versions version ON version.id = version_id AND version.organization_id = work.organization_id
 WHERE deleted_at IS NULL;
+CALL keep_count_of('work_order_records', 'work_orders');
 
 CREATE VIEW execution_states AS
 SELECT execution.*, approval_id AS confirm_id, params ->> 'versionId' AS version_id,

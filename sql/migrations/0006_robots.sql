@@ -86,6 +86,7 @@ SELECT * FROM (
         (SELECT code FROM customers WHERE id = borrower_id) AS "borrowerCode"
     FROM robot_units WHERE deleted_at IS NULL
 ) unit JOIN robot_stage_values USING (id);
+CALL keep_count_of('robot_unit_records', 'robot_units');
 
 CREATE TABLE service_tickets (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -111,6 +112,7 @@ SELECT id, organization_id, fold(ticket_no) AS lookup_key, ticket_no AS "ticketN
     issue_type_code AS "issueTypeCode", severity, opened_at AS "openedAt", closed_at AS "closedAt",
     customer_feedback AS "customerFeedback"
 FROM service_tickets WHERE deleted_at IS NULL;
+CALL keep_count_of('service_ticket_records', 'service_tickets');
 
 CREATE TABLE robot_events (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

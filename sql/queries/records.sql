@@ -22,11 +22,18 @@ WHERE organization_id = $organization_id AND fold(name) IN (SELECT unnest($names
 SELECT coalesce(array_agg(lookup_key), '{}') FROM {relation}
 WHERE organization_id = $organization_id AND lookup_key IS NOT NULL;
 
--- name: count_records
-SELECT count(*) FROM {relation} WHERE organization_id = $organization_id;
+-- name: locate_page
+-- How many records there are, the block of ids that this offset falls in, and how far into that block.
+SELECT coalesce(sum(records), 0) AS total, coalesce(max(first_id) FILTER (WHERE before <= $offset), 0) AS first_id,
+    $offset - coalesce(max(before) FILTER (WHERE before <= $offset), 0) AS skipped
+FROM (
+    SELECT first_id, records, sum(records) OVER (ORDER BY first_id) - records AS before
+    FROM record_counts WHERE organization_id = $organization_id AND view_name = $relation
+) blocks;
 
 -- name: page_of_records
-SELECT * FROM {relation} WHERE organization_id = $organization_id ORDER BY id LIMIT $limit OFFSET $offset;
+SELECT * FROM {relation} WHERE organization_id = $organization_id AND id >= $start.first_id
+ORDER BY id LIMIT $limit OFFSET $start.skipped;
 
 -- name: search_records
 -- The ids of the records that have this text in one of these fields. The test on the whole row, whose text

@@ -39,6 +39,18 @@ def test_a_search_of_one_field_matches_its_whole_value(org):
         assert refusal(answer)["details"]["field"] == "field"
 
 
+def test_pages_follow_each_other_across_gaps_in_the_ids(org, site):
+    for first in (1, 4, 7):
+        import_rows(org.admin, SUPPLIERS, [party(number) for number in range(first, first + 3)])
+        site.sql("SELECT nextval('suppliers_id_seq') FROM generate_series(1, 2000)")
+    for record in records(org.admin, SUPPLIERS)[2:6]:
+        data(delete(org.admin, SUPPLIERS, record))
+    left = [party(number)["code"] for number in (1, 2, 7, 8, 9)]
+    for limit in (1, 2, 3):
+        pages = [codes(org.admin, page=page, limit=limit) for page in range(1, 7)]
+        assert pages == [left[at * limit :][:limit] for at in range(6)]
+
+
 def test_personal_fields_are_masked_and_unsearchable_for_other_roles(org):
     import_rows(org.admin, SUPPLIERS, [party(1)])
     buyer, finance = org.client("SupplyChain"), org.client("Finance")

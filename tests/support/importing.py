@@ -85,7 +85,11 @@ def import_examples(client, *types):
 
 
 def records(client, type, **query):
-    return data(client.get(f"/robot-manager/records/{type}", params={"limit": 1000, **query}))["items"]
+    page = data(client.get(f"/robot-manager/records/{type}", params={"limit": 1000, **query}))
+    # The total is kept by triggers, so every test that lists records also shows that they kept up.
+    remaining = page["total"] - (page["page"] - 1) * page["limit"]
+    assert len(page["items"]) == max(0, min(remaining, page["limit"]))
+    return page["items"]
 
 
 def delete(client, type, record):

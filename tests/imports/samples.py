@@ -138,7 +138,7 @@ SAMPLES = {
         lambda n: fleet.unit(n, skuCode="C-00001", **fleet.EVERY_FIELD),
         {"startingStage": "SERVICE_IN_USE"},
         {"startingStage": "RETURN_REFURBISHED", "operatingHours": "1300"},
-        "robot_stage_values",
+        "robot_units",
         what_units_need,
         broken={"scrapDate": "2020-01-01"},
     ),

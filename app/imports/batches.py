@@ -166,7 +166,7 @@ async def history(runtime: Runtime, actor: Actor, query: HistoryQuery, locale: L
 
 
 async def unfinished(runtime: Runtime, actor: Actor) -> list[Batch]:
-    """The user's batches that wait or run."""
+    """The user's batches that wait, run or have just failed."""
     actor.require(Permission.READ)
     async with runtime.connection() as db:
         return await batches.unfinished_batches(db, actor.user_id)

@@ -24,7 +24,7 @@ from db.query import Row
 
 router = PageRouter("/robot-manager/import/batches")
 
-# In a longer batch the faulty rows would be lost among the others, so it opens with those alone.
+# In a longer batch the faulty or changed rows would be lost among the others, so it opens with those alone.
 ROWS_AT_A_GLANCE = 30
 
 
@@ -92,8 +92,11 @@ def _step(
     if may.revise and detail.sample and (query.view == "columns" or wizard_columns.needs_mapping(batch)):
         return View("imports/mapping.html", **wizard_columns.mapping_form(importer, batch, detail.sample))
     total = detail.total
-    if not (wanted or query.view) and batch.error_rows and total > ROWS_AT_A_GLANCE:
-        wanted, total = {"status": "ERROR"}, batch.error_rows
+    if not (wanted or query.view) and total > ROWS_AT_A_GLANCE:
+        if batch.error_rows:
+            wanted, total = {"status": "ERROR"}, batch.error_rows
+        elif changed := batch.actions.get("UPDATE"):
+            wanted, total = {"action": "UPDATE"}, changed
     return View(
         "imports/result.html" if batch.was_confirmed else "imports/review.html",
         importers=IMPORTERS,

@@ -97,9 +97,15 @@ SELECT * FROM import_batch_views WHERE id = $batch_id AND organization_id = $org
 SELECT * FROM import_batches WHERE upload_id = $upload_id ORDER BY created_at DESC LIMIT 1;
 
 -- name: unfinished_batches
--- At most one that waits for each type, and one that runs.
-SELECT * FROM import_batch_views
-WHERE created_by_id = $user_id AND status IN ('PENDING', 'VALIDATING', 'VALIDATED', 'IMPORTING', 'UNDOING')
+-- Those that wait or run, and the last day's failures that no batch of their type has followed.
+SELECT * FROM import_batch_views AS batch
+WHERE created_by_id = $user_id AND (
+    status IN ('PENDING', 'VALIDATING', 'VALIDATED', 'IMPORTING', 'UNDOING')
+    OR status = 'FAILED' AND created_at > now() - interval '1 day' AND NOT EXISTS (
+        SELECT FROM import_batches AS later
+        WHERE later.created_by_id = $user_id AND later.type = batch.type AND later.created_at > batch.created_at
+    )
+)
 ORDER BY created_at DESC;
 
 -- name: batch_between

@@ -4,9 +4,16 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.importing import BATCHES, Batch, as_xlsx
+from tests.support.importing import BATCHES, Batch, as_xlsx, records
 
 START = "/robot-manager/import"
+ORDERS, SUPPLIERS = "purchase-order", "master-supplier"
+MARKUP = "<img src=x onerror=alert(1)>&amp;"
+
+
+def open_wizard(browse, role="SupplyChain", **where):
+    visitor = browse(role, **where)
+    return visitor, Wizard(visitor)
 
 
 class Wizard:
@@ -23,6 +30,9 @@ class Wizard:
     @property
     def batch(self):
         return Batch(self.visitor.api, re.search(f"{BATCHES}/([^?#]+)", self.page.url)[1])
+
+    def stored(self, type, *names):
+        return [tuple(record[name] for name in names) for record in records(self.visitor.api, type)]
 
     def open(self, batch, query=""):
         self.visitor.go(batch.path + query)

@@ -86,7 +86,7 @@ export class Editor {
     this.input.value = text;
     this.commit();
     this.grid.frame.focus({ preventScroll: true });
-    if (severity && this.grid.cell.edit) this.grid.toProblem();
+    if (severity && this.grid.cell.edit) this.grid.seek((cell) => cell.severity);
   }
 
   #revert() {

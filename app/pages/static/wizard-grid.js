@@ -60,13 +60,13 @@ export class Grid extends EventTarget {
     if (frame.matches(":focus")) this.cellElement?.scrollIntoView({ block: "nearest" });
   }
 
-  /** Looks a page ahead, then from the top. Resolves to whether a cell that is still to be fixed was found. */
-  async toProblem({ row, column } = this.cursor, wanted = (cell) => cell.severity) {
+  /** Looks a page ahead, then from the top. Resolves to whether a wanted cell that has no edit was found. */
+  async seek(wanted, { row, column } = this.cursor) {
     for (let step = 0; step <= Math.min(this.rows.total, PAGE); step++) {
       const index = (row + step) % this.rows.total;
       const entry = this.rows.at(index) ?? (await this.rows.load(index).catch(() => null));
       if (!entry) break;
-      if (!entry.errorDetail.length || this.cells.draft.drops.has(entry.rowNo)) continue;
+      if (!(entry.errorDetail.length || entry.changes) || this.cells.draft.drops.has(entry.rowNo)) continue;
       const cells = this.columns.map((each) => this.cells.of(entry, each));
       const found = cells.findIndex((cell, at) => (step || at > column) && !cell.edit && wanted(cell));
       if (found >= 0) return this.moveTo(index, found), true;

@@ -13,15 +13,17 @@ export function showRows(frame, draft, decimalMark, revise) {
   const setup = JSON.parse(frame.dataset.setup);
   const grid = new Grid(frame, setup.columns, new Rows(setup.path, setup.total), new Cells(setup, draft, decimalMark));
   const editor = revise && new Editor(grid, revise);
-  const nextProblem = async () => (await grid.toProblem()) || toast(setup.words.noProblem);
+  const isNotable = (cell) => (setup.hasProblems ? cell.severity : cell.before !== null);
+  const seek = async () => (await grid.seek(isNotable)) || toast(setup.words.noMore);
   grid.addEventListener("cursor", () => describe(grid));
   draft.addEventListener("change", () => grid.redraw());
   frame.addEventListener("mousedown", (event) => point(event, grid, editor));
-  frame.addEventListener("keydown", (event) => event.key === "F8" && nextProblem());
-  byId("next-problem")?.addEventListener("click", () => (frame.focus(), nextProblem()));
+  frame.addEventListener("keydown", (event) => event.key === "F8" && seek());
+  byId("seek")?.addEventListener("click", () => (frame.focus(), seek()));
   if (editor) allowChanges(grid, editor, draft);
   const field = new URLSearchParams(location.search).get("field");
-  grid.toProblem({ row: 0, column: -1 }, (cell) => (field ? cell.column.name === field : cell.severity === "ERROR"));
+  const isFirst = (cell) => (cell.entry.status === "ERROR" ? cell.severity === "ERROR" : isNotable(cell));
+  grid.seek(field ? (cell) => cell.column.name === field : isFirst, { row: 0, column: -1 });
 }
 
 /** One click opens a faulty cell. Any other opens when it is clicked again. */

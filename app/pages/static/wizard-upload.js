@@ -2,7 +2,7 @@
 import { attempt, isComplete, valuesOf } from "./calls.js";
 import { openDialog } from "./dialogs.js";
 import { clearProblems, showProblem } from "./notices.js";
-import { batchPath, startBatch } from "./wizard-requests.js";
+import { batchPath, startWork } from "./wizard-requests.js";
 
 function takeFiles(form) {
   const input = form.querySelector("[type=file]");
@@ -19,7 +19,7 @@ function takeFiles(form) {
     await attempt(form, again, async () => {
       // With the same key, a file whose answer was lost is not taken for a second upload.
       const options = { headers: { "Idempotency-Key": key }, onProgress: (share) => (progress.value = share || 0) };
-      location.assign(batchPath(await startBatch(form.dataset.upload, body, options)));
+      location.assign(batchPath(await startWork(form.dataset.upload, body, options)));
       return true;
     });
     if (form.ariaBusy) return;

@@ -4,7 +4,7 @@ import { confirmed } from "./dialogs.js";
 import { announce } from "./notices.js";
 import { Draft } from "./wizard-draft.js";
 import { mapColumns } from "./wizard-mapping.js";
-import { batchPath, startBatch } from "./wizard-requests.js";
+import { batchPath, startWork } from "./wizard-requests.js";
 import { showRows } from "./wizard-review.js";
 import "./wizard-upload.js";
 
@@ -13,6 +13,7 @@ const wizard = byId("wizard");
 const { batch, route, decimalMark } = wizard.dataset;
 const draft = new Draft(batch);
 const REVISED = "#revised";
+const MOVED_ON = ["IMPORT_BATCH_ALREADY_CONFIRMED", "IMPORT_BATCH_ILLEGAL_STATUS"];
 
 function revise(button, revision) {
   if (wizard.inert) return;
@@ -23,7 +24,7 @@ function revise(button, revision) {
     // An edit made now would belong to a batch that is being left.
     wizard.inert = true;
     try {
-      const id = await startBatch(route, body);
+      const id = await startWork(route, body);
       if (body !== revision) draft.forget();
       location.replace(batchPath(id) + REVISED);
       return true;
@@ -45,12 +46,27 @@ function offerOptions(form) {
   });
 }
 
+/** Confirms or undoes. If an earlier try's answer was lost, or another tab was quicker, the page shows what came of it. */
+function offerAdvance(dialog) {
+  const form = dialog.querySelector("form");
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    attempt(form, event.submitter, async () => {
+      await startWork(dialog.dataset.advance, valuesOf(form)).catch((failure) => {
+        if (!MOVED_ON.includes(failure.code)) throw failure;
+      });
+      location.replace(batchPath(batch));
+      return true;
+    });
+  });
+}
+
 function followDraft() {
   const [unsent, revert, check, confirm] = ["unsent", "revert", "check", "import"].map(byId);
   function show() {
     const counts = { edits: draft.edits.size, drops: draft.drops.size };
     unsent.textContent = unsent.dataset.words.replace(/\{(\w+)\}/g, (_, name) => counts[name].toLocaleString("en"));
-    unsent.hidden = revert.hidden = !draft.size;
+    for (const each of document.querySelectorAll("[data-while-unsent]")) each.hidden = !draft.size;
     byId("verdict").hidden = draft.size > 0;
     check.classList.toggle("primary", draft.size > 0);
     confirm.disabled = draft.size > 0 || !("ready" in confirm.dataset);
@@ -74,6 +90,7 @@ if (route) {
     if (button) revise(button, JSON.parse(button.dataset.revise));
   });
 } else draft.revert();
+document.querySelectorAll("[data-advance]").forEach(offerAdvance);
 if (byId("mapping")) mapColumns(byId("mapping"), draft, revise);
 if (byId("rows")) showRows(byId("rows"), draft, decimalMark, route && revise);
 if (byId("check")) followDraft();

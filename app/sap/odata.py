@@ -1,6 +1,7 @@
 """Reading from and talking to an OData V2 gateway. Nothing here leaves the configured origin."""
 
 import asyncio
+from functools import cache
 from typing import Any, Generic, TypeVar
 from urllib.parse import quote, urldefrag, urljoin
 
@@ -17,6 +18,9 @@ T = TypeVar("T")
 ROOT = "/sap/opu/odata/sap/"
 MAX_PAGES = 10_000
 MAX_MESSAGE = 500
+
+# Reading the certificates holds the event loop up for longer than most requests take.
+_trusted_roots = cache(httpx.create_ssl_context)
 
 NOT_CONFIGURED = Fault(
     "SAP_NOT_CONFIGURED", N_("Set WEIGHBRIDGE_SAP_URL to SAP's scheme, host and port."), 409
@@ -117,6 +121,7 @@ class Gateway:
             auth=(settings.sap_user, settings.sap_password) if settings.sap_user else None,
             headers={"Accept": "application/json"},
             timeout=None,
+            verify=_trusted_roots(),
             # A reused connection that SAP has just closed looks like a lost answer; a new one fails cleanly.
             limits=httpx.Limits(max_keepalive_connections=0),
         )

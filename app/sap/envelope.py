@@ -6,9 +6,11 @@ from uuid import UUID
 
 import msgspec
 
+from app.core.actor import Actor
 from app.core.digest import digest
 from app.core.errors import Fault
 from app.core.i18n import N_
+from app.core.permissions import Permission
 from app.core.settings import Settings
 from app.sap import world
 from app.sap.odata import configured_destination
@@ -31,6 +33,9 @@ GRANT_USED = Fault("SAP_GRANT_USED", N_("This approval has already been used."),
 EXPIRED = Fault("APPROVAL_EXPIRED", N_("The approval has expired. Stage it again."), 409)
 OWN_REQUEST = Fault(
     "APPROVAL_OWN_REQUEST", N_("In this organisation, nobody may approve their own request."), 403
+)
+APPROVER_GONE = Fault(
+    "APPROVAL_APPROVER_REMOVED", N_("{name} approved this, and is no longer an approver."), 409
 )
 WORLD_CHANGED = Fault(
     "SAP_WORLD_CHANGED", N_("The schedule or its orders changed after staging (changes: {count})."), 409
@@ -67,7 +72,6 @@ class Envelope:
     grant: Grant | None
     checkpoint: StoredCheckpoint | None
     item_keys: list[UUID]
-    requester_may_approve: bool
 
 
 @dataclass(frozen=True)
@@ -138,6 +142,15 @@ def open_params(approval: Approval, stored: StoredCheckpoint | None) -> Approved
     return Approved(approval, context.destination, checkpoint)
 
 
+def verify_approvers(approval: Approval, approvers: list[Actor], requester_may_approve: bool) -> None:
+    """As they are now: disabling an account that was misused must also stop what it approved."""
+    for approver in approvers:
+        if not approver.may(Permission.APPROVE):
+            raise APPROVER_GONE(name=approver.name)
+        if approver.user_id == approval.requester_id and not requester_may_approve:
+            raise OWN_REQUEST()
+
+
 def verify_unchanged(approved: Approved, now: World | None, settings: Settings) -> None:
     verify_destination(approved.destination, settings)
     if approved.checkpoint is None:
@@ -176,8 +189,6 @@ def _verify_approval(envelope: Envelope) -> Approval:
         (made.decision, made.params_hash) == ("approve", approval.params_hash) for made in approval.approvals
     )
     _need(agreed and len(approvers) >= APPROVERS_NEEDED[approval.action], "approvals")
-    if approval.requester_id in approvers and not envelope.requester_may_approve:
-        raise OWN_REQUEST()
     if approval.expired:
         raise EXPIRED()
     return approval

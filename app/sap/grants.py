@@ -19,6 +19,7 @@ from db.queries.approvals import Approval
 from db.queries.executions import Execution
 from db.queries.organizations import get_organization, lock_organization
 from db.queries.receipts import Destination, Reason
+from db.queries.users import get_user
 
 # An order and one of its operations.
 Place = tuple[str, str]
@@ -48,7 +49,6 @@ async def consume(db: Connection, organization_id: UUID, execution: Execution, s
         approval=await approvals.find_approval(db, organization_id, execution.confirm_id),
         checkpoint=await approvals.find_checkpoint(db, execution.confirm_id),
         item_keys=[item.idem_key for item in await executions.items_of(db, execution.id)],
-        requester_may_approve=(await get_organization(db, organization_id)).requester_may_approve,
     )
     approved = await asyncio.to_thread(envelope.verify, found)
     await _verify_unchanged(db, organization_id, approved, settings)
@@ -78,6 +78,9 @@ async def foresee_refusal(
 async def _verify_unchanged(
     db: Connection, organization_id: UUID, approved: Approved, settings: Settings
 ) -> None:
+    approvers = [Actor.of(await get_user(db, made.user_id)) for made in approved.approval.approvals]
+    organization = await get_organization(db, organization_id)
+    envelope.verify_approvers(approved.approval, approvers, organization.requester_may_approve)
     now = None
     if approved.checkpoint and (
         version := await schedules.find_version(db, organization_id, approved.checkpoint.world.version_id)

@@ -139,6 +139,29 @@ def test_a_worker_with_other_settings_refuses(plant, sap, setting, code):
     assert_refused(plant, plant.run_here(plant.stage(), **setting(sap)), code)
 
 
+@pytest.mark.parametrize(
+    ("change", "code"),
+    [
+        ("UPDATE users SET disabled_at = now() WHERE id = $1", "APPROVAL_APPROVER_REMOVED"),
+        ("UPDATE users SET roles = '{Planner}' WHERE id = $1", "APPROVAL_APPROVER_REMOVED"),
+        (
+            """UPDATE organizations SET requester_may_approve = false
+                WHERE id = (SELECT organization_id FROM users WHERE id = $1)""",
+            "APPROVAL_OWN_REQUEST",
+        ),
+    ],
+    ids=["disabled", "role taken away", "own request forbidden"],
+)
+def test_an_approval_counts_only_while_its_giver_may_approve(plant, change, code):
+    plant.schedule(1)
+    both = plant.org.client("Planner", "Approver")
+    staged = ok(both.post("/api/sap/outbound/stage", json={"versionId": plant.version_id}))
+    ok(plant.decide(both, staged))
+    plant.site.sql(change, both.user.id)
+    assert ok(plant.second.get(f"/api/actions/{staged['confirmId']}"))["outdated"]["code"] == code
+    assert_refused(plant, plant.ended(ok(plant.decide(plant.second, staged))), code)
+
+
 def test_each_replaced_or_missing_part_is_refused(plant, subtests):
     plant.schedule(1)
     for name, statement in TAMPERINGS.items():

@@ -9,7 +9,7 @@ from app.core.permissions import Permission
 from app.fields import fold
 from app.http.call import Call
 from app.pages.routing import PageRouter, View
-from app.sap import schedules, selection, staging, world
+from app.sap import findings, schedules, selection, staging, world
 from app.sap.listing import PageSize, Search
 from app.sap.selection import Item, LeftOut
 
@@ -19,6 +19,7 @@ Group = Literal["ready", "attention", "underway", "waiting", "posted"]
 
 # Any other reason means that the work order is waiting: it has nothing to send yet, or was set aside.
 GROUPS: dict[str, Group] = {
+    findings.REPEATED.code: "attention",
     selection.EXCESS.code: "attention",
     selection.UNKNOWN.code: "attention",
     selection.DIFFERS.code: "attention",

@@ -9,7 +9,7 @@ from app.core.runtime import Runtime
 from app.core.tasks import Claim
 from app.sap import grants, receipt_audit
 from app.sap.client import Deadline, Outcome, SapClient
-from app.sap.findings import Finding, find
+from app.sap.findings import Finding, find, repetition
 from app.sap.grants import Mandate, Place
 from app.sap.odata import SAP_ERROR
 from app.sap.reasons import reason
@@ -17,6 +17,7 @@ from app.sap.selection import Item
 from app.sap.wire import Confirmation
 from db.pool import TRANSIENT, Connection
 from db.queries import executions, receipts
+from db.queries.receipts import Reason
 
 UNANSWERED_IN_A_ROW = 3
 # In SAP timeouts after IN_FLIGHT: one to start sending, one for the answer, and one to spare.
@@ -50,7 +51,7 @@ class Push:
             await self._fail_unsent(item, problem)
             return False
         if finding.standing:
-            await self._mark_duplicate(item, finding.standing)
+            await self._mark_duplicate(item, finding.standing, finding.problem)
             return True
         self.runtime.leave_if_stopping()
         # Counted from before the commit, so it always ends before the database's own deadline does.
@@ -80,14 +81,14 @@ class Push:
             await receipts.move_receipt(db, *ids, ["PENDING"], "FAILED", reason(problem), refused)
             await executions.move_item(db, *ids, ["PENDING"], "FAILED", reason(problem))
 
-    async def _mark_duplicate(self, item: Item, found: Confirmation) -> None:
+    async def _mark_duplicate(self, item: Item, found: Confirmation, problem: Reason | None) -> None:
         db, ids = self.claim.db, (self.mandate.execution_id, item.idem_key)
         async with db.transaction():
             await self.claim.hold()
             await receipts.mark_posted(
-                db, *ids, self.mandate.destination, found.reported(item.reported), found.number
+                db, *ids, self.mandate.destination, found.reported(item.reported), found.number, problem
             )
-            await executions.move_item(db, *ids, ["PENDING"], "DUPLICATE", confirmation=found.number)
+            await executions.move_item(db, *ids, ["PENDING"], "DUPLICATE", problem, found.number)
 
     async def _start(self, item: Item, finding: Finding) -> bool:
         db, ids = self.claim.db, (self.mandate.execution_id, item.idem_key)
@@ -114,12 +115,14 @@ class Push:
         async with db.transaction():
             before = await receipts.lock_receipt(db, item.idem_key)
             if outcome.kind == "POSTED":
+                earlier = before.confirmation if before.status == "PUSHED" else None
+                problem = repetition([earlier, outcome.confirmation])
                 await receipts.mark_posted(
-                    db, *ids, self.mandate.destination, item.reported, outcome.confirmation
+                    db, *ids, self.mandate.destination, item.reported, outcome.confirmation, problem
                 )
                 sent: list[executions.ItemStatus] = ["IN_FLIGHT", "UNKNOWN", "FAILED", "PUSHED"]
                 await executions.move_item(
-                    db, *ids, sent, "PUSHED", None, outcome.confirmation, outcome.warning
+                    db, *ids, sent, "PUSHED", problem, outcome.confirmation, outcome.warning
                 )
             else:
                 status: Literal["UNKNOWN", "FAILED"] = "UNKNOWN" if outcome.kind == "UNKNOWN" else "FAILED"

@@ -10,7 +10,10 @@ from db.queries.receipts import Receipt, lock_receipt
 
 async def record(db: Connection, actor: Actor, step: str, before: Receipt, **facts: Any) -> None:
     after = await lock_receipt(db, before.idem_key)
-    old, new = ({"status": each.status, "confirmation": each.confirmation} for each in (before, after))
+    old, new = (
+        {"status": each.status, "confirmation": each.confirmation, "problem": each.problem}
+        for each in (before, after)
+    )
     context = {"workOrderNo": before.work_order_no, "executionId": before.execution_id, **facts}
     await audit.record(
         db, actor, audit.Event(f"SAP_RECEIPT_{step}", "SAP_RECEIPT", before.idem_key, old, new, context)

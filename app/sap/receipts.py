@@ -124,9 +124,10 @@ async def _look_up(runtime: Runtime, actor: Actor, receipt: Receipt) -> Receipt:
 async def _apply(db: Connection, actor: Actor, receipt: Receipt, finding: Finding) -> None:
     ids, found = (receipt.execution_id, receipt.idem_key), finding.standing
     newly_reversed = sorted(set(finding.reversed) - set(receipt.reversed))
-    if found and (receipt.status, receipt.confirmation) != ("PUSHED", found.number):
+    known = receipt.status, receipt.confirmation, receipt.problem
+    if found and known != ("PUSHED", found.number, finding.problem):
         await receipts.mark_posted(
-            db, *ids, receipt.destination, found.reported(receipt.reported), found.number
+            db, *ids, receipt.destination, found.reported(receipt.reported), found.number, finding.problem
         )
         step, number = "FOUND", found.number
     elif not found and receipt.status in ("PUSHED", "UNKNOWN") and _was_reversed(receipt, newly_reversed):

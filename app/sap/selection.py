@@ -7,6 +7,8 @@ from datetime import datetime
 from decimal import Decimal
 from uuid import UUID
 
+from msgspec.structs import astuple
+
 from app.core.errors import Fault, Refusal
 from app.core.i18n import N_
 from app.core.settings import Settings
@@ -52,6 +54,8 @@ class Item(Row):
     order_quantity: Decimal
     # How far past the order's quantity this takes its operation.
     excess: Decimal | None
+    # Another work order that has reported these very values: perhaps this work, under another number.
+    resembles: str | None
     # Why the last attempt did not post it.
     previous_problem: Reason | None
     receipt_revision: int
@@ -85,11 +89,11 @@ class Selection:
             item.idem_key: approval for approval, items in standing.staged.items() for item in items
         }
         self._taken: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
-        promised: list[Booked | Reported] = [
-            item.reported for items in standing.staged.values() for item in items
-        ]
-        for amount in (*standing.booked, *promised):
-            self._taken[amount.order_no, amount.operation] += amount.quantity
+        self._reporters: dict[tuple[object, ...], str] = {}
+        promised: list[Booked | Item] = [item for items in standing.staged.values() for item in items]
+        for each in (*standing.booked, *promised):
+            self._taken[each.reported.order_no, each.reported.operation] += each.reported.quantity
+            self._reporters.setdefault(astuple(each.reported), each.work_order_no)
 
     def choose(self, work_orders: Iterable[WorkOrder], named: Collection[UUID] | None) -> None:
         # Those that SAP refused come last, so that they can never keep the rest from being sent.
@@ -107,6 +111,8 @@ class Selection:
 
     def _taken_care_of(self, work: WorkOrder) -> Refusal | None:
         receipt = self._receipts.get(work.idem_key)
+        if receipt and receipt.status == "PUSHED" and receipt.problem:
+            return Refusal(receipt.problem.code, receipt.problem.params)
         if receipt and receipt.status == "PUSHED":
             fields = world.differences(world.reported(work, self._settings.zone), receipt.reported)
             return DIFFERS(fields=fields) if fields else POSTED()
@@ -152,6 +158,7 @@ class Selection:
             reported=values,
             order_quantity=ordered,
             excess=Decimal(plain(excess)) if excess > 0 else None,
+            resembles=self._reporters.get(astuple(values)),
             previous_problem=receipt.problem if receipt else None,
             receipt_revision=receipt.revision if receipt else 0,
             body=world.body_of(work, self._settings),

@@ -141,7 +141,7 @@ async def _select(
 ) -> Selection:
     named = None if names is None else _keys_named(work_orders, names)
     known = await receipts.receipts_for(db, [work.idem_key for work in work_orders])
-    booked = await receipts.booked_quantities(
+    booked = await receipts.booked_on_orders(
         db, actor.organization_id, list({work.order_no for work in work_orders})
     )
     standing = Standing(

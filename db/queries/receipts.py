@@ -51,9 +51,8 @@ class Receipt(Row):
 
 
 class Booked(Row):
-    order_no: str
-    operation: str
-    quantity: Decimal
+    work_order_no: str
+    reported: Reported
 
 
 @query
@@ -89,6 +88,7 @@ async def mark_posted(
     destination: Destination,
     reported: Reported,
     confirmation: str | None,
+    problem: Reason | None,
 ) -> None: ...
 @query
 async def mark_reversed(db: Connection, idem_key: UUID, reversed: list[str]) -> None: ...
@@ -107,7 +107,7 @@ async def lock_receipt(db: Connection, idem_key: UUID) -> Receipt: ...
 @query
 async def receipts_for(db: Connection, keys: list[UUID]) -> list[Receipt]: ...
 @query
-async def booked_quantities(db: Connection, organization_id: UUID, order_nos: list[str]) -> list[Booked]: ...
+async def booked_on_orders(db: Connection, organization_id: UUID, order_nos: list[str]) -> list[Booked]: ...
 @query
 async def list_receipts(
     db: Connection,

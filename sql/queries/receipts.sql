@@ -25,7 +25,7 @@ WHERE idem_key = $idem_key AND execution_id = $execution_id AND status = ANY($so
 -- name: mark_posted
 -- Proof of a posting holds whoever has the receipt by now, unless that very posting is known to be reversed.
 UPDATE sap_receipts SET status = 'PUSHED', revision = revision + 1, execution_id = $execution_id,
-    destination = $destination, reported = $reported, confirmation = $confirmation, problem = NULL,
+    destination = $destination, reported = $reported, confirmation = $confirmation, problem = $problem,
     updated_at = clock_timestamp()
 WHERE idem_key = $idem_key AND NOT coalesce($confirmation = ANY(reversed), false);
 
@@ -68,14 +68,12 @@ SELECT * FROM sap_receipts WHERE idem_key = $idem_key FOR NO KEY UPDATE;
 -- name: receipts_for
 SELECT * FROM sap_receipts WHERE idem_key = ANY($keys);
 
--- name: booked_quantities
--- All that is in SAP or may be, for each operation of these orders.
-SELECT reported ->> 'orderNo' AS order_no, reported ->> 'operation' AS operation,
-    trim_scale(sum((reported ->> 'quantity')::numeric))::text AS quantity
-FROM sap_receipts
+-- name: booked_on_orders
+-- All that is in SAP, or may be.
+SELECT work_order_no, reported FROM sap_receipts
 WHERE organization_id = $organization_id AND reported ->> 'orderNo' = ANY($order_nos)
     AND status NOT IN ('FAILED', 'REVERSED')
-GROUP BY 1, 2;
+ORDER BY updated_at;
 
 -- name: list_receipts
 SELECT * FROM sap_receipts WHERE organization_id = $organization_id AND ($status::text IS NULL OR status = $status)

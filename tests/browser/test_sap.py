@@ -58,7 +58,7 @@ def test_two_approvers_send_what_a_planner_staged(visit, plant, sap, locale):
     expect(first.text("SAP answers")).to_be_visible()
     expect(row(first, 4)).to_contain_text(first.t("%(excess)s over", excess=2))
     expect(row(first, 1)).to_contain_text(
-        re.compile(r"1000102 / 0010.*1010 / MILLING.*08:00 – 09:30.*2 PC", re.S)
+        re.compile(r"1000102 / 0010.*MILLING.*1010.*08:00 – 09:30.*2 PC", re.S)
     )
     first.button("Approve…").click()
     first.field("Note (optional)").fill(MARKUP)
@@ -92,6 +92,9 @@ def test_two_approvers_send_what_a_planner_staged(visit, plant, sap, locale):
     expect(planner.link("See the earlier execution")).to_have_attribute(
         "href", results.removeprefix(plant.site.url)
     )
+    same_work = "It reports the same work as %(number)s, which is in SAP or on its way."
+    expect(row(planner, 1)).to_contain_text(planner.t(same_work, number="WO-002"))
+    planner.check("approval-follow-up")
     plant.ended(plant.approve(ok(plant.planner.get("/api/actions"))["items"][0]))
     planner.go(results)
     expect(planner.page.locator("#follow-ups")).to_contain_text(planner.t("Succeeded"))

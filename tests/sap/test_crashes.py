@@ -177,6 +177,25 @@ def test_a_late_answer_is_recorded_even_after_settling(plant, sap, crew, restage
     assert sap.posts == 2
 
 
+def test_a_posting_that_sap_books_after_its_replacement_is_reported(plant, sap, crew):
+    plant.schedule(1)
+    with held_by_sap(hold("post"))(plant, plant.stage()) as approval:
+        crew.freeze()
+    crew.relieve()
+    plant.let_time_pass()
+    ok(plant.resolve(1, posted=False))
+    send_the_rest(plant)
+    sap.control("release")
+    crew.wake(approval)
+
+    twice = {"code": "SAP_POSTED_TWICE", "params": {"confirmations": ["5001/1", "5001/2"]}}
+    assert plant.receipt(1)["problem"] == ok(plant.look_up(1))["problem"] == twice
+    assert plant.left_out() == {"WO-001": "SAP_POSTED_TWICE"}
+    sap.reverse(sap.booked[0])
+    assert ok(plant.look_up(1))["confirmation"] == "5001/2"
+    assert plant.left_out() == {"WO-001": "ALREADY_POSTED"}
+
+
 def test_a_worker_woken_after_its_item_was_sent_again_stays_silent(plant, sap, crew):
     crew.kill(sap_timeout_seconds=3)
     plant.schedule(2)

@@ -32,6 +32,16 @@ def test_a_new_version_sends_only_new_work(plant, sap):
     assert (sap.posts, sap.standing_keys) == (3, plant.keys(1, 2, 3))
 
 
+def test_the_same_work_under_another_number_is_pointed_out(plant):
+    plant.schedule(2, wo2={"operation": "0020"})
+    plant.push(workOrderNos=["WO-001"])
+    plant.stage()
+    renumbered = {"wo1": {"workOrderNo": "A"}, "wo2": {"workOrderNo": "B", "operation": "0020"}}
+    plant.schedule(3, "V2", **renumbered, wo3={"reportedQuantity": "3"})
+    shown = {item["workOrderNo"]: item["resembles"] for item in plant.stage()["items"]}
+    assert shown == {"A": "WO-001", "B": "WO-002", "WO-003": None}
+
+
 def test_an_edit_after_posting_shows_and_is_not_sent(plant, sap):
     plant.schedule(1)
     plant.push()

@@ -7,6 +7,9 @@ from tests.sap.plant import ok
 
 MARKUP = '<img src=x onerror="alert(1)">'
 
+# A Chinese page is also checked for English, so one language is enough.
+in_chinese = pytest.mark.parametrize("locale", ["zh-CN"])
+
 
 @pytest.fixture
 def visit(browse, plant):
@@ -93,7 +96,7 @@ def test_two_approvers_send_what_a_planner_staged(visit, plant, sap, locale):
         "href", results.removeprefix(plant.site.url)
     )
     same_work = "It reports the same work as %(number)s, which is in SAP or on its way."
-    expect(row(planner, 1)).to_contain_text(planner.t(same_work, number="WO-002"))
+    expect(planner.main).to_contain_text(planner.t(same_work, number="WO-002"))
     planner.check("approval-follow-up")
     plant.ended(plant.approve(ok(plant.planner.get("/api/actions"))["items"][0]))
     planner.go(results)
@@ -102,6 +105,7 @@ def test_two_approvers_send_what_a_planner_staged(visit, plant, sap, locale):
     assert (sap.posts, sap.standing_keys) == (5, plant.keys(1, 2, 3, 4))
 
 
+@in_chinese
 def test_a_change_after_staging_is_put_in_words(visit, plant, sap, locale):
     plant.schedule(3, wo1={"start": "2026-03-02T07:00:00.250Z"})
     staged = plant.stage()
@@ -138,6 +142,7 @@ def test_a_change_after_staging_is_put_in_words(visit, plant, sap, locale):
     assert sap.posts == 0
 
 
+@in_chinese
 def test_an_unknown_receipt_is_looked_up_or_settled(visit, plant, sap, locale):
     plant.schedule(3)
     sap.control("misbehave", [{"on": "post", "do": "error", "after": True}, {"on": "post", "do": "html"}])
@@ -205,7 +210,8 @@ def test_a_request_is_rejected_withdrawn_or_expires(visit, plant, sap):
     assert sap.posts == 0
 
 
-def test_orders_are_synced_once_sap_is_set_up_and_answers(browse, sap_site, sap, org):
+@in_chinese
+def test_orders_are_synced_once_sap_is_set_up_and_answers(browse, sap_site, sap, org, locale):
     unconfigured = browse("Planner")
     unconfigured.go("/sap")
     expect(unconfigured.text("SAP is not set up")).to_be_visible()

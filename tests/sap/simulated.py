@@ -1,7 +1,7 @@
 """The simulator on a port of its own, steered through its control routes."""
 
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import httpx
 
@@ -13,8 +13,10 @@ ACCESS = Access("WEIGHBRIDGE", "simulator-password", "100")
 
 
 class Sap:
-    def __init__(self, url):
-        self.url = url
+    def __init__(self):
+        self._start(0)
+        self._port = self._server.servers[0].sockets[0].getsockname()[1]
+        self.url = url = f"http://127.0.0.1:{self._port}"
         self.http = httpx.Client(base_url=url, auth=(ACCESS.user, ACCESS.password), timeout=30)
         self.settings = {
             "sap_url": url,
@@ -22,6 +24,19 @@ class Sap:
             "sap_user": ACCESS.user,
             "sap_password": ACCESS.password,
         }
+
+    def close(self):
+        self.http.close()
+        self._stop()
+
+    @contextmanager
+    def down(self):
+        """It comes back with empty books."""
+        self._stop()
+        try:
+            yield
+        finally:
+            self._start(self._port)
 
     def control(self, command, body=None):
         return self.http.post(f"/control/{command}", json=body).raise_for_status()
@@ -53,17 +68,16 @@ class Sap:
         rows = [row for row in self.booked if not row["IsReversed"] and not row["IsReversal"]]
         return sorted(row["ExternalSystemConfirmation"] for row in rows)
 
+    def _start(self, port):
+        self._server = create_server(ACCESS, port)
+        self._thread = threading.Thread(target=self._server.run)
+        self._thread.start()
+        wait_until(lambda: self._server.started)
 
-@contextmanager
-def running_simulator(port=0):
-    server = create_server(ACCESS, port)
-    thread = threading.Thread(target=server.run)
-    thread.start()
-    try:
-        wait_until(lambda: server.started)
-        sap = Sap(f"http://127.0.0.1:{server.servers[0].sockets[0].getsockname()[1]}")
-        with sap.http:
-            yield sap
-    finally:
-        server.should_exit = True
-        thread.join()
+    def _stop(self):
+        self._server.should_exit = True
+        self._thread.join()
+
+
+def running_simulator():
+    return closing(Sap())

@@ -1,69 +1,24 @@
 """Real workers, killed or frozen at each step. The simulator or a database lock holds them there."""
 
-import signal
 from contextlib import closing, contextmanager
 
 import pytest
 
-from jobs.recovery import recover_stale
-from jobs.runner import Runner
-from jobs.sap_execution import SAP_EXECUTION
+from tests.sap.crew import Crew, CrewedPlant
 from tests.sap.plant import Plant, ok, statuses
 from tests.support.site import Site, wait_until
 
 RECEIPT_LOCK = "SELECT FROM sap_receipts WHERE idem_key = $1 FOR UPDATE"
 
 
-class Crew:
-    """A worker process to kill or freeze. Its relief is the same runner, inside the test's process."""
-
-    def __init__(self, site):
-        self.site, self.on_duty, self.relief = site, site.start_worker(), None
-
-    def kill(self, **settings):
-        self.on_duty.kill()
-        self.on_duty.wait()
-        self.on_duty = self.site.start_worker(**settings)
-
-    def freeze(self):
-        self.on_duty.send_signal(signal.SIGSTOP)
-
-    def relieve(self):
-        self.site.sql("UPDATE tasks SET heartbeat_at = now() - interval '1 day'")
-        self.relief = Runner(self.site.runtime, [SAP_EXECUTION])
-        self.site.run(recover_stale(self.site.runtime, self.relief.kinds))
-
-    def wake(self, approval):
-        def gave_up():
-            lines = [line for line in self.site.log.splitlines() if approval["executionId"] in line]
-            return any("task_interrupted" in line or "task_fenced" in line for line in lines)
-
-        self.on_duty.send_signal(signal.SIGCONT)
-        wait_until(gave_up)
-
-    def stand_down(self):
-        if self.relief:
-            self.site.run(self.relief.stop(1))
-        self.relief = None
-        self.on_duty.send_signal(signal.SIGCONT)
-
-
-class CrewedPlant(Plant):
-    def __init__(self, crew, sap):
-        self.crew = crew
-        super().__init__(crew.site, sap)
-
-    def ended(self, approval):
-        if self.crew.relief:
-            self.site.run(self.crew.relief.start_waiting())
-        return super().ended(approval)
-
-
 @pytest.fixture(scope="module")
 def crew(simulator, databases, redis, tmp_path_factory):
     settings = simulator.settings | {"stale_seconds": 3600}
-    with closing(Site(databases.migrated(), redis.url, tmp_path_factory.mktemp("crew"), **settings)) as site:
-        crew = Crew(site)
+    directory = tmp_path_factory.mktemp("crew")
+    with (
+        closing(Site(databases.migrated(), redis.url, directory, **settings)) as site,
+        closing(Crew(site)) as crew,
+    ):
         site.start_web()
         yield crew
 
@@ -197,7 +152,7 @@ def test_a_posting_that_sap_books_after_its_replacement_is_reported(plant, sap, 
 
 
 def test_a_worker_woken_after_its_item_was_sent_again_stays_silent(plant, sap, crew):
-    crew.kill(sap_timeout_seconds=3)
+    crew.kill(WEIGHBRIDGE_SAP_TIMEOUT_SECONDS="3")
     plant.schedule(2)
     with BEFORE_THE_POST(plant, plant.stage()) as approval:
         crew.freeze()

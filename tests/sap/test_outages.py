@@ -4,31 +4,22 @@ import subprocess
 from copy import copy
 
 from app.local.programs import postgres_directory
-from tests.sap.plant import Plant, ok, statuses
-from tests.sap.simulated import running_simulator
-from tests.support.site import free_port
+from tests.sap.plant import ok, statuses
 
 
-def test_while_sap_is_down_everything_is_known_to_be_unsent(new_site):
-    port = free_port()
-    with running_simulator(port) as sap:
-        site = new_site(**sap.settings)
-        site.start_worker()
-        site.start_web()
-        plant = Plant(site, sap)
-        assert ok(plant.planner.get("/api/sap/status"))["reachable"]
+def test_while_sap_is_down_everything_is_known_to_be_unsent(plant, sap):
+    assert ok(plant.planner.get("/api/sap/status"))["reachable"]
+    with sap.down():
+        status = ok(plant.planner.get("/api/sap/status"))
+        assert (status["reachable"], status["problem"]["code"]) == (False, "SAP_UNAVAILABLE")
+        assert (plant.sync()["status"], ok(plant.planner.get("/api/sap/orders"))["total"]) == ("FAILED", 5)
+        plant.schedule(5)
+        execution = plant.push()
+        assert (execution["status"], statuses(execution)) == ("FAILED", ["FAILED"] * 5)
 
-    status = ok(plant.planner.get("/api/sap/status"))
-    assert (status["reachable"], status["problem"]["code"]) == (False, "SAP_UNAVAILABLE")
-    assert (plant.sync()["status"], ok(plant.planner.get("/api/sap/orders"))["total"]) == ("FAILED", 5)
-    plant.schedule(5)
-    execution = plant.push()
-    assert (execution["status"], statuses(execution)) == ("FAILED", ["FAILED"] * 5)
-
-    with running_simulator(port) as sap:
-        follow_up = plant.push()
-        assert (follow_up["status"], follow_up["previousExecutionId"]) == ("SUCCEEDED", execution["id"])
-        assert (sap.posts, sap.standing_keys) == (5, plant.keys(1, 2, 3, 4, 5))
+    follow_up = plant.push()
+    assert (follow_up["status"], follow_up["previousExecutionId"]) == ("SUCCEEDED", execution["id"])
+    assert (sap.posts, sap.standing_keys) == (5, plant.keys(1, 2, 3, 4, 5))
 
 
 def test_a_database_restored_from_before_the_push_posts_nothing_again(plant, sap, databases, new_site):

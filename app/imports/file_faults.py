@@ -38,8 +38,8 @@ REFUSALS = {
             " in UTF-8."
         ),
         nul=N_(
-            "Line {line} holds a NUL byte, so this file is damaged or is not text. Export it again, "
-            "as .xlsx or as CSV in UTF-8."
+            "Line {line} holds a NUL byte, so this file is damaged, is not text, or is UTF-16 without a "
+            "byte-order mark. Export it again, as .xlsx or as CSV in UTF-8."
         ),
         unknown_encoding=N_(
             "There is no encoding called {encoding}. Use a name such as UTF-8, GB18030 or Windows-1252."

@@ -1,6 +1,5 @@
 """Reads csv and tsv. A record is a row, so row numbers are the ones that a spreadsheet would show."""
 
-import codecs
 import csv
 import math
 import re
@@ -24,6 +23,7 @@ NO_DELIMITER = "\x1f"
 DELIMITERS = NO_DELIMITER + "\t,;|"
 LONGEST_CELL = 32_767
 SAMPLE = 200_000
+ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "gb18030": "GB18030", "cp1252": "Windows-1252"}
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 _MARKUP = {
@@ -62,20 +62,13 @@ def _decode(content: bytes, chosen: str | None) -> tuple[str, list[Notice]]:
 
 
 def _likely_encoding(content: bytes) -> str:
-    # In UTF-16, every separator and line break has a zero byte.
-    is_wide = content.rstrip(b"\0").count(b"\0") > content.count(b"\n")
-    if is_wide or content.startswith((codecs.BOM_LE, codecs.BOM_BE)):
-        telling, choices = content, ["utf_16", "utf_16_le", "utf_16_be"]
-    else:
-        # The detector samples, and would miss the few lines of a long file that tell these apart.
-        telling = b"" if content.isascii() else b"\n".join(x for x in content.splitlines() if not x.isascii())
-        choices = ["utf_8", "gb18030", "cp1252"]
-    matches = from_bytes(telling, cp_isolation=choices, threshold=math.inf, preemptive_behaviour=False)
+    matches = from_bytes(
+        content, steps=64, threshold=math.inf, cp_isolation=list(ENCODINGS), preemptive_behaviour=False
+    )
     if not matches:
         raise Unreadable("not_text")
-    # Bytes that are valid UTF-8 are so on purpose, however odd the text.
-    is_utf8 = any("utf_8" in match.could_be_from_charset for match in matches)
-    return "UTF-8" if is_utf8 else codecs.lookup(matches[0].encoding).name.upper().replace("CP", "Windows-")
+    # Bytes that are valid UTF-8 are so on purpose, however odd the text looks to the detector.
+    return ENCODINGS[min(matches, key=lambda match: match.encoding != "utf_8").encoding]
 
 
 def _refuse_other_text(text: str) -> None:

@@ -58,16 +58,28 @@ def test_a_value_of_several_lines_is_one_row():
         ("utf-8", "\x01§±¶ 😀", None),
         ("utf-8-sig", "华东机械", None),
         ("utf-16", "华东机械", None),
-        ("utf-16-le", "华东机械", None),
-        ("utf-16-be", "华东机械", None),
+        ("utf-8", "螺丝 M3×8", None),
         ("gbk", "华东机械", "GB18030"),
         ("cp1252", "Müller & Söhne", "Windows-1252"),
     ],
 )
-def test_encodings_that_one_line_of_many_gives_away(encoding, name, assumed):
-    table = read(("code,name\n" + "a,b\n" * 700 + f"c,{name}\n" + "a,b\n" * 200).encode(encoding))
-    assert values(table)["name"][700] == name
+@pytest.mark.parametrize("rows", [1, 300])
+def test_encodings(encoding, name, assumed, rows):
+    table = read(("code,name\n" + f"c,{name}\n" * rows).encode(encoding))
+    assert values(table)["name"] == [name] * rows
     assert notices(table) == ({"encoding": {"encoding": assumed}} if assumed else {})
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("gbk", "张"), ("cp1252", "12 °C"), ("utf-8", "张")])
+def test_one_line_of_many_is_never_misread_in_silence(encoding, name):
+    table = read(("code,name\n" + "a,b\n" * 700 + f"c,{name}\n" + "a,b\n" * 200).encode(encoding))
+    assert (values(table)["name"][700] == name) if encoding == "utf-8" else "encoding" in notices(table)
+
+
+def test_utf_16_without_its_mark_needs_the_option():
+    content = "code,name\na,华东机械".encode("utf-16-le")
+    assert refusal(content)[0] == "nul"
+    assert values(read(content, encoding="utf-16-le"))["name"] == ["华东机械"]
 
 
 def test_a_chosen_encoding():

@@ -83,14 +83,6 @@ async def list_users(runtime: Runtime, actor: Actor, query: UserFilter) -> Page[
         return Page.of(found, await users.count_users(db, *wanted), query.page, query.size)
 
 
-async def names_of(runtime: Runtime, actor: Actor, user_ids: Iterable[UUID]) -> dict[str, str]:
-    """By the id as text, which is how the audit log holds it."""
-    actor.require(Permission.ADMINISTER)
-    async with runtime.connection() as db:
-        found = await users.get_members(db, actor.organization_id, list(user_ids))
-    return {str(user.id): user.name for user in found}
-
-
 async def progress_of(runtime: Runtime, user: User) -> Progress:
     async with runtime.connection() as db:
         return await users.progress_of(db, user.id)

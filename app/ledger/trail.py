@@ -104,6 +104,14 @@ async def search(runtime: Runtime, actor: Actor, wanted: EventFilter) -> Page[Au
     return page
 
 
+async def subjects_of(runtime: Runtime, actor: Actor, events: list[AuditEvent]) -> dict[int, str]:
+    """By event id, the name or code of what it is about, where that has one."""
+    actor.require(Permission.ADMINISTER)
+    async with runtime.connection() as db:
+        found = await ledger.subjects_of_events(db, actor.organization_id, [event.id for event in events])
+    return {each.id: each.name for each in found if each.name}
+
+
 def _moment(day: date, clock: time, zone: ZoneInfo) -> datetime:
     # The calendar's first and last days have no time in UTC.
     return datetime.combine(min(max(day, date(1, 1, 2)), date(9999, 12, 30)), clock, zone)

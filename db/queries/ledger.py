@@ -37,6 +37,11 @@ class AuditEvent(Row):
     created_at: datetime
 
 
+class Subject(Row):
+    id: int
+    name: str | None
+
+
 @query
 async def lock_ledger(db: Connection, organization_id: UUID) -> Organization: ...
 @query
@@ -59,3 +64,5 @@ async def find_events(
 ) -> Found: ...
 @query
 async def get_events(db: Connection, organization_id: UUID, ids: Sequence[int]) -> list[AuditEvent]: ...
+@query
+async def subjects_of_events(db: Connection, organization_id: UUID, ids: Sequence[int]) -> list[Subject]: ...

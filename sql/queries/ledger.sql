@@ -31,3 +31,18 @@ SELECT (SELECT count(*) FROM found) AS total,
 
 -- name: get_events
 SELECT * FROM audit_events WHERE organization_id = $organization_id AND id = ANY($ids) ORDER BY id DESC;
+
+-- name: subjects_of_events
+-- What each event's subject is called today, or else was called when it happened.
+SELECT id, coalesce(
+    CASE entity_type
+        WHEN 'USER' THEN (SELECT name FROM users WHERE id = entity_id::uuid)
+        WHEN 'PROJECT' THEN (SELECT code FROM projects WHERE id = entity_id::bigint)
+        WHEN 'CONTRACT' THEN (SELECT contract_no FROM contracts WHERE id = entity_id::bigint)
+        WHEN 'DELIVERY_BATCH' THEN (SELECT batch_code FROM delivery_batches WHERE id = entity_id::bigint)
+        WHEN 'LICENSE_SN' THEN (SELECT sn_code FROM license_sns WHERE id = entity_id::bigint)
+        WHEN 'SCHEDULE_VERSION' THEN (SELECT version_no FROM schedule_versions WHERE id = entity_id::uuid)
+    END,
+    old_value ->> 'key', context ->> 'workOrderNo'
+) AS name
+FROM audit_events WHERE organization_id = $organization_id AND id = ANY($ids) AND entity_id <> 'all';

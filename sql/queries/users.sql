@@ -51,9 +51,6 @@ UPDATE users SET password_hash = $password_hash WHERE id = $user_id;
 SELECT true FROM users
 WHERE id = $user_id AND password_hash = $password_hash AND disabled_at IS NULL FOR SHARE;
 
--- name: get_members
-SELECT * FROM users WHERE organization_id = $organization_id AND id = ANY($user_ids);
-
 -- name: progress_of
 -- How far a newcomer and their organisation have come.
 SELECT password_hash IS NOT NULL AS has_password,

@@ -17,6 +17,23 @@ CREATE DOMAIN public.robot_stage AS text
 CREATE DOMAIN public.transport_mode AS text
 	CONSTRAINT transport_known CHECK ((VALUE = ANY (ARRAY['SEA'::text, 'AIR'::text, 'RAIL'::text, 'ROAD'::text])));
 
+CREATE FUNCTION public.adjust_record_counts() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $_$
+DECLARE
+    arrived text := 'SELECT organization_id, id, 1 AS change FROM new_rows WHERE ' || TG_ARGV[1];
+    departed text := 'SELECT organization_id, id, -1 AS change FROM old_rows WHERE ' || TG_ARGV[1];
+BEGIN
+    EXECUTE format(
+        'INSERT INTO record_counts AS counted
+        SELECT organization_id, $1, id / 1024 * 1024, sum(change) FROM (%s) changes
+        GROUP BY 1, 3 HAVING sum(change) <> 0
+        ON CONFLICT (organization_id, view_name, first_id) DO UPDATE SET records = counted.records + excluded.records',
+        CASE TG_OP WHEN 'INSERT' THEN arrived WHEN 'DELETE' THEN departed ELSE arrived || ' UNION ALL ' || departed END
+    ) USING TG_ARGV[0];
+    RETURN NULL;
+END $_$;
+
 CREATE FUNCTION public.count_batch_move() RETURNS trigger
     LANGUAGE plpgsql
     AS $$
@@ -44,6 +61,24 @@ $$;
 CREATE FUNCTION public.fold(code text) RETURNS text
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
     RETURN lower((code COLLATE "und-x-icu"));
+
+CREATE PROCEDURE public.keep_count_of(IN view_name regclass, IN source regclass, IN live text DEFAULT 'deleted_at IS NULL'::text)
+    LANGUAGE plpgsql
+    AS $_$
+DECLARE
+    event record;
+BEGIN
+    FOR event IN VALUES
+        ('insert', 'NEW TABLE new_rows'), ('delete', 'OLD TABLE old_rows'),
+        ('update', 'OLD TABLE old_rows NEW TABLE new_rows')
+    LOOP
+        EXECUTE format(
+            'CREATE TRIGGER count_on_%1$s AFTER %1$s ON %3$s REFERENCING %2$s
+            EXECUTE FUNCTION adjust_record_counts(%4$L, %5$L)',
+            event.column1, event.column2, source, view_name, live
+        );
+    END LOOP;
+END $_$;
 
 CREATE TABLE public.sap_receipts (
     idem_key uuid NOT NULL,
@@ -817,6 +852,13 @@ CREATE TABLE public.rate_limits (
     resets_at timestamp with time zone NOT NULL
 );
 
+CREATE TABLE public.record_counts (
+    organization_id uuid NOT NULL,
+    view_name text NOT NULL,
+    first_id bigint NOT NULL,
+    records integer NOT NULL
+);
+
 CREATE TABLE public.robot_events (
     id bigint NOT NULL,
     unit_id bigint NOT NULL,
@@ -1306,6 +1348,9 @@ ALTER TABLE ONLY public.purchase_orders
 ALTER TABLE ONLY public.rate_limits
     ADD CONSTRAINT rate_limits_pkey PRIMARY KEY (key);
 
+ALTER TABLE ONLY public.record_counts
+    ADD CONSTRAINT record_counts_pkey PRIMARY KEY (organization_id, view_name, first_id);
+
 ALTER TABLE ONLY public.robot_events
     ADD CONSTRAINT robot_events_pkey PRIMARY KEY (id);
 
@@ -1537,6 +1582,66 @@ CREATE STATISTICS public.suppliers_folded_code ON public.fold(code) FROM public.
 CREATE STATISTICS public.suppliers_folded_name ON public.fold(name) FROM public.suppliers;
 
 CREATE TRIGGER audit_events_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.audit_events FOR EACH STATEMENT EXECUTE FUNCTION public.refuse_change();
+
+CREATE TRIGGER count_on_delete AFTER DELETE ON public.customers REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('customer_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_delete AFTER DELETE ON public.license_sns REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('license_sn_records', 'true');
+
+CREATE TRIGGER count_on_delete AFTER DELETE ON public.locations REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('location_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_delete AFTER DELETE ON public.models REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('model_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_delete AFTER DELETE ON public.purchase_order_lines REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('purchase_order_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_delete AFTER DELETE ON public.robot_units REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('robot_unit_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_delete AFTER DELETE ON public.service_tickets REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('service_ticket_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_delete AFTER DELETE ON public.skus REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('sku_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_delete AFTER DELETE ON public.suppliers REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('supplier_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_delete AFTER DELETE ON public.work_orders REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('work_order_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_insert AFTER INSERT ON public.customers REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('customer_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_insert AFTER INSERT ON public.license_sns REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('license_sn_records', 'true');
+
+CREATE TRIGGER count_on_insert AFTER INSERT ON public.locations REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('location_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_insert AFTER INSERT ON public.models REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('model_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_insert AFTER INSERT ON public.purchase_order_lines REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('purchase_order_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_insert AFTER INSERT ON public.robot_units REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('robot_unit_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_insert AFTER INSERT ON public.service_tickets REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('service_ticket_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_insert AFTER INSERT ON public.skus REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('sku_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_insert AFTER INSERT ON public.suppliers REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('supplier_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_insert AFTER INSERT ON public.work_orders REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('work_order_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_update AFTER UPDATE ON public.customers REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('customer_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_update AFTER UPDATE ON public.license_sns REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('license_sn_records', 'true');
+
+CREATE TRIGGER count_on_update AFTER UPDATE ON public.locations REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('location_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_update AFTER UPDATE ON public.models REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('model_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_update AFTER UPDATE ON public.purchase_order_lines REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('purchase_order_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_update AFTER UPDATE ON public.robot_units REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('robot_unit_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_update AFTER UPDATE ON public.service_tickets REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('service_ticket_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_update AFTER UPDATE ON public.skus REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('sku_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_update AFTER UPDATE ON public.suppliers REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('supplier_records', 'deleted_at IS NULL');
+
+CREATE TRIGGER count_on_update AFTER UPDATE ON public.work_orders REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.adjust_record_counts('work_order_records', 'deleted_at IS NULL');
 
 CREATE TRIGGER import_batches_counted AFTER UPDATE OF status ON public.import_batches FOR EACH ROW WHEN (((old.status <> new.status) AND (new.status = ANY (ARRAY['VALIDATED'::text, 'COMPLETED'::text, 'FAILED'::text, 'SUPERSEDED'::text, 'UNDONE'::text])))) EXECUTE FUNCTION public.count_batch_move();
 

@@ -1,26 +1,28 @@
 -- Queries for every type of record. The relation is an importer's view, or for a deletion its table.
+-- A subquery hides the organisation from the planner, which would take one that is not in its statistics yet
+-- to have one record, and compare each of its lines with each of its orders.
 
 -- name: find_records
-SELECT * FROM {relation} WHERE organization_id = $organization_id AND lookup_key = ANY($keys);
+SELECT * FROM {relation} WHERE organization_id = (SELECT $organization_id::uuid) AND lookup_key = ANY($keys);
 
 -- name: lock_records
 -- As find_records, and nobody can change or delete them until this transaction ends.
-SELECT * FROM {relation} WHERE organization_id = $organization_id AND lookup_key = ANY($keys) FOR SHARE;
+SELECT * FROM {relation} WHERE organization_id = (SELECT $organization_id::uuid) AND lookup_key = ANY($keys) FOR SHARE;
 
 -- name: get_records
-SELECT * FROM {relation} WHERE organization_id = $organization_id AND id = ANY($ids) ORDER BY id;
+SELECT * FROM {relation} WHERE organization_id = (SELECT $organization_id::uuid) AND id = ANY($ids) ORDER BY id;
 
 -- name: lock_records_by_id
-SELECT * FROM {relation} WHERE organization_id = $organization_id AND id = ANY($ids) FOR UPDATE;
+SELECT * FROM {relation} WHERE organization_id = (SELECT $organization_id::uuid) AND id = ANY($ids) FOR UPDATE;
 
 -- name: find_by_name
 SELECT id, code, name FROM {relation}
-WHERE organization_id = $organization_id AND fold(name) IN (SELECT unnest($names::text[]));
+WHERE organization_id = (SELECT $organization_id::uuid) AND fold(name) IN (SELECT unnest($names::text[]));
 
 -- name: all_keys
 -- Candidates for near matches.
 SELECT coalesce(array_agg(lookup_key), '{}') FROM {relation}
-WHERE organization_id = $organization_id AND lookup_key IS NOT NULL;
+WHERE organization_id = (SELECT $organization_id::uuid) AND lookup_key IS NOT NULL;
 
 -- name: locate_page
 -- How many records there are, the block of ids that this offset falls in, and how far into that block.
@@ -32,14 +34,16 @@ FROM (
 ) blocks;
 
 -- name: page_of_records
-SELECT * FROM {relation} WHERE organization_id = $organization_id AND id >= $start.first_id
-ORDER BY id LIMIT $limit OFFSET $start.skipped;
+-- Spelt so that only the index on both columns gives this order: the primary key passes other organisations' rows.
+SELECT * FROM {relation}
+WHERE (organization_id, id) >= ($organization_id, $start.first_id) AND organization_id <= $organization_id
+ORDER BY organization_id, id LIMIT $limit OFFSET $start.skipped;
 
 -- name: search_records
 -- The ids of the records that have this text in one of these fields. The test on the whole row, whose text
 -- doubles quotes and backslashes, is there because it is much the cheaper.
 SELECT coalesce(array_agg(id ORDER BY id), '{}') FROM {relation} record
-WHERE organization_id = $organization_id AND CASE
+WHERE organization_id = (SELECT $organization_id::uuid) AND CASE
     WHEN strpos(fold(record::text), fold(regexp_replace($text, '(["\\])', '\1\1', 'g'))) > 0 THEN EXISTS (
         SELECT FROM json_each_text(to_json(record))
         WHERE key = ANY($fields) AND strpos(fold(value), fold($text)) > 0

@@ -105,7 +105,8 @@ class Importer:
     def masked(self, values: Values) -> Values:
         if not self.personal:
             return values
-        return values | {field.name: field.mask(values[field.name]) for field in self.personal}
+        given = (field for field in self.personal if field.name in values)
+        return values | {field.name: field.mask(values[field.name]) for field in given}
 
 
 def _describe(field: Field) -> list[str]:

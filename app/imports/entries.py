@@ -61,18 +61,18 @@ def entries_of(
             row.row_no,
             status_of(row),
             row.action,
-            importer.masked(row.values),
+            payload := importer.masked(row.values),
             payload_hash,
             sorted(row.issues, key=lambda issue: order[issue.field]) if row.issues else None,
-            _changes(importer, row) if row.action == "UPDATE" else None,
+            _changes(importer, row, payload) if row.action == "UPDATE" else None,
         )
         for row, payload_hash in zip(rows, hashes, strict=True)
     ]
 
 
-def _changes(importer: Importer, row: Row) -> dict[str, tuple[Value, Value]]:
-    old, new = importer.masked(values_before(row) or {}), importer.masked(row.values)
-    return {name: (old[name], new[name]) for name in new if row.sets(name)}
+def _changes(importer: Importer, row: Row, payload: Values) -> dict[str, tuple[Value, Value]]:
+    old = importer.masked({name: was for name, was in (values_before(row) or {}).items() if row.sets(name)})
+    return {name: (was, payload[name]) for name, was in old.items()}
 
 
 def tally(rows: list[Row]) -> Tally:

@@ -34,7 +34,7 @@ def import_samples(client: Client, directory: Path) -> None:
 
     def import_once(sample: Sample) -> None:
         path = sample.save(directory)
-        result = "COMPLETED on an earlier run" if path.name in done else _import(client, sample, path)
+        result = "COMPLETED on an earlier run" if path.name in done else import_sample(client, sample, path)
         click.echo(f"  {path.name:<18}{len(sample.rows):>6,} rows  {result}")
 
     for sample in (*MASTER_DATA, ORDER_BOOK, SCHEDULE):
@@ -42,7 +42,7 @@ def import_samples(client: Client, directory: Path) -> None:
     fill_ledger(client, import_once)
 
 
-def _import(client: Client, sample: Sample, path: Path) -> str:
+def import_sample(client: Client, sample: Sample, path: Path) -> str:
     started = time.monotonic()
     batch = client.wait(client.upload(sample.import_type, path))
     if batch["status"] == "VALIDATED" and not batch["errorRows"]:

@@ -11,6 +11,8 @@ AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 # These targets run servers of their own, and must never touch a database that the shell happens to name.
 unexport DATABASE_URL REDIS_URL
+# They start many processes, each of which would compile the project anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test bench chaos docs format servers test-programs
 

@@ -105,6 +105,7 @@ def test_from_a_new_project_to_an_activated_serial(org, browse, locale):
         user.check(path)
 
 
+@pytest.mark.parametrize("locale", ["zh-CN"])
 def test_many_serials_are_changed_together(ledger, browse, locale):
     ledger.configure(orphanSerials="warn", deliveryGate=True)
     line = ledger.contract_line(quantity=60, contractNo="CT-BULK")

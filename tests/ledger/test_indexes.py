@@ -68,7 +68,8 @@ def test_every_list_and_filter_uses_an_index(new_site):
         async with site.runtime.connection() as db:
             db.add_log_listener(listen)
             await db.execute(EXPLAIN)
-            await service(SimpleNamespace(connection=lambda: nullcontext(db)), actor, wanted)
+            runtime = SimpleNamespace(connection=lambda: nullcontext(db), settings=site.settings)
+            await service(runtime, actor, wanted)
             db.remove_log_listener(listen)
 
     def check(service, wanted):

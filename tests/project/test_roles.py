@@ -48,6 +48,10 @@ OPEN_TO = {
         POST /robot-manager/import/batches/{id}/admin-revise
         POST /robot-manager/import/batches/{id}/admin-confirm
         POST /robot-manager/import/batches/{id}/admin-undo
+        GET /admin/users
+        GET /admin/users/{userId}
+        GET /admin/settings
+        GET /admin/audit
         PUT /api/v1/settings
         GET /api/v1/audit-events
         GET /api/v1/users

@@ -75,7 +75,7 @@ class Ledger:
 
     def serial(self, line=None, status="REGISTERED", **body):
         bound = {"contractLineId": line["id"]} if line else {}
-        serial = self.do("POST", "/license-sns", **{"snCode": f"SN-{next(numbers)}"} | bound | body)
+        serial = self.do("POST", "/license-sns", **{"snCode": f"TYPED-{next(numbers)}"} | bound | body)
         for step in ROUTE_TO[status]:
             serial = self.move("license-sns", serial["id"], step)
         return serial

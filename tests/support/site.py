@@ -43,6 +43,7 @@ class Site:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log_path = directory / "site.log"
+        self.log_path.touch()
         self.environment = {
             **{name: value for name, value in os.environ.items() if not name.startswith("WEIGHBRIDGE_")},
             "DATABASE_URL": database_url,

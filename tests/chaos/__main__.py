@@ -1,0 +1,39 @@
+import shutil
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from tests.chaos.run import run
+
+SHOWN_BREACHES = 20
+
+
+def tally(values):
+    return ", ".join(f"{count} {value}" for value, count in Counter(values).most_common())
+
+
+@click.command()
+@click.option("--faults", type=click.IntRange(1), default=200, show_default=True)
+@click.option("--seed", default=1, show_default=True, help="Decides the faults and the users' files.")
+def main(faults, seed):
+    """Import and push to the SAP simulator while processes are killed and frozen, then check the outcome."""
+    directory = Path(tempfile.mkdtemp(prefix="weighbridge-chaos-"))
+    click.echo(f"Seed {seed}. The logs and the database are in {directory}, and stay there unless all holds.")
+    result = run(directory, seed, faults, click.echo)
+    found = result.evidence
+    click.echo(f"Batches: {tally(batch['status'] for batch in found.batches)}")
+    click.echo(f"Records: {tally(type for type, records in found.records.items() for _ in records)}")
+    click.echo(f"Executions: {tally(execution['status'] for execution in found.executions)}")
+    click.echo(f"Receipts: {tally(receipt['status'] for receipt in found.receipts)}")
+    click.echo(f"Postings in SAP: {len(found.booked)}. Audit rows: {len(found.audit)}")
+    click.echo(f"Recoveries: {tally(result.recoveries)}")
+    if result.breaches:
+        shown = "\n".join(result.breaches[:SHOWN_BREACHES])
+        raise click.ClickException(f"{len(result.breaches)} breaches\n{shown}")
+    shutil.rmtree(directory)
+    click.echo("Every check holds.")
+
+
+main()

@@ -109,7 +109,9 @@ class Runner:
         while True:
             await asyncio.sleep(pause)
             with suppress(TimeoutError):
-                await asyncio.wait_for(claim.progressed.wait(), interval - pause)
+                # Not wait_for, which can swallow the cancellation that ends this loop.
+                async with asyncio.timeout(interval - pause):
+                    await claim.progressed.wait()
             claim.progressed.clear()
             try:
                 async with self.runtime.connection() as db:

@@ -31,9 +31,15 @@ class Package:
             return False
 
 
+def find_chromium() -> str | None:
+    """The headless build first: it is the same engine, and takes less of the processor."""
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
 POSTGRES = Package("PostgreSQL", programs.postgres_directory, "postgresql", "postgresql@17", True)
 REDIS = Package("Redis", programs.redis_server, "redis-server", "redis", True)
-CHROMIUM = Package("Chromium", lambda: shutil.which("chromium"), "chromium", "chromium")
+CHROMIUM = Package("Chromium", find_chromium, "chromium-headless-shell", "chromium")
 # Debian's soffice comes with any part of LibreOffice; localc only with Calc.
 CALC_PROGRAM = "soffice" if sys.platform == "darwin" else "localc"
 CALC = Package("LibreOffice", lambda: shutil.which(CALC_PROGRAM), "libreoffice-calc", "libreoffice")

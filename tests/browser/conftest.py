@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from app.core.i18n import LOCALES
+from app.local.packages import find_chromium
 from tests.browser.visitor import Visitor
 
 expect.set_options(timeout=30_000)
@@ -13,7 +14,7 @@ expect.set_options(timeout=30_000)
 # Playwright keeps an event loop running in the main thread, so it must end before other tests start theirs.
 @pytest.fixture(scope="package")
 def browser():
-    program = next(filter(None, map(which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    program = find_chromium()
     with sync_playwright() as playwright:
         program = program or which(playwright.chromium.executable_path)
         if program is None:

@@ -119,8 +119,11 @@ async def batch_detail(
         total = 0 if batch.cleaned_at and not batch.was_confirmed else batch.total_rows
         if total and wanted != EntryFilter():
             total = await entries.count_entries(db, batch.id, wanted)
-        if total and limit:
-            stored = await entries.page_of_entries(db, batch.id, wanted, limit, (query.page - 1) * limit)
+        if limit and (skipped := (query.page - 1) * limit) < total:
+            # Skipping reads each row, so jump where the row numbers allow it.
+            first = skipped and await entries.first_of_unbroken_rows(db, batch.id, total)
+            offset, first_row = (0, first + skipped) if first else (skipped, 0)
+            stored = await entries.page_of_entries(db, batch.id, wanted, limit, offset, first_row)
         if batch.created_by_id == actor.user_id and not (batch.is_running or batch.was_confirmed):
             # A sample that no longer opens must not hide the batch, or the reason that it failed.
             with suppress(Refusal):

@@ -11,13 +11,18 @@ SELECT entry.*, ARRAY(
 ) AS entity_ids
 FROM (
     SELECT * FROM import_entries
-    WHERE batch_id = $batch_id AND ($filter.status::text IS NULL OR status = $filter.status)
+    WHERE batch_id = $batch_id AND row_no >= $first_row
+        AND ($filter.status::text IS NULL OR status = $filter.status)
         AND ($filter.action::text IS NULL OR action = $filter.action)
         AND ($filter.issue::jsonb IS NULL OR error_detail @> $filter.issue)
     ORDER BY row_no
     LIMIT $limit OFFSET $offset
 ) entry
 ORDER BY row_no;
+
+-- name: first_of_unbroken_rows
+-- The first row's number, if these are all of the batch's rows and no number is missing between them.
+SELECT min(row_no) FROM import_entries WHERE batch_id = $batch_id HAVING max(row_no) - min(row_no) + 1 = $rows;
 
 -- name: count_entries
 SELECT count(*) FROM import_entries

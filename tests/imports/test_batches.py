@@ -86,6 +86,17 @@ def test_all_mistakes_are_shown_at_once_by_cell_and_can_be_filtered(buyer):
     assert batch.detail(status="ERROR", limit=1)["total"] == 2
 
 
+@pytest.mark.parametrize("numbers", [[2, 3, 4, 5, 6], [2, 3, 6, 7, 9]])
+def test_pages_of_entries_follow_each_other_with_or_without_blank_rows(org, numbers):
+    rows = [[f"S{n}", "" if n == 3 else "Name"] if n in numbers else [] for n in range(2, 10)]
+    batch = preview(org.admin, SUPPLIERS, [["code", "name"], *rows])
+    for wanted, expected in (({}, numbers), ({"status": "OK"}, [n for n in numbers if n != 3])):
+        pages = [batch.detail(page=page, limit=2, **wanted)["entries"] for page in (1, 2, 3, 4)]
+        assert [[entry["rowNo"] for entry in page] for page in pages] == [
+            expected[at : at + 2] for at in (0, 2, 4, 6)
+        ]
+
+
 def test_columns_that_are_left_out_are_named(org):
     batch = preview(
         org.admin, SUPPLIERS, [["code", "name", "Adress", "", "Empty"], ["A", "B", "1 Road", "x", ""]]

@@ -133,7 +133,10 @@ class Rig:
         arguments = [sys.executable, "-P", "-m", "app.cli", command]
         with (
             self._log.open("ab") as log,
-            subprocess.Popen(arguments, env=inherited | self._variables, stdout=log, stderr=log) as process,
+            # In a session of its own, as under a supervisor: Linux shares the cores out by session.
+            subprocess.Popen(
+                arguments, env=inherited | self._variables, stdout=log, stderr=log, start_new_session=True
+            ) as process,
         ):
             try:
                 yield psutil.Process(process.pid)

@@ -36,8 +36,11 @@ SESSION_SETTINGS = {
 }
 
 
-async def create_pool(url: str, size: int) -> Pool:
-    """Connects on demand, so the pool outlives a restart of the server."""
+async def create_pool(url: str, size: int, *, resets_sessions: bool = True) -> Pool:
+    """Connects on demand, so the pool outlives a restart of the server.
+
+    A process whose every SET is LOCAL needs no reset, which is a round trip after each use of a connection.
+    """
     return await asyncpg.create_pool(
         url,
         min_size=0,
@@ -45,7 +48,12 @@ async def create_pool(url: str, size: int) -> Pool:
         timeout=CONNECT_SECONDS,
         server_settings=SESSION_SETTINGS,
         init=_use_msgspec_for_json,
+        reset=None if resets_sessions else _leave_as_it_is,
     )
+
+
+async def _leave_as_it_is(db: Connection) -> None:
+    """asyncpg still rolls back an open transaction."""
 
 
 async def _use_msgspec_for_json(db: Connection) -> None:

@@ -117,6 +117,7 @@ class Client:
         pause, longest_pause = POLL_SECONDS
         answered = time.monotonic()
         while True:
+            asked = time.monotonic()
             try:
                 batch = self.batch(batch_id)
             except RequestFailed as failure:
@@ -126,8 +127,10 @@ class Client:
                 if batch["status"] in AT_REST:
                     return batch
                 answered = time.monotonic()
+                # A slow answer means a busy server, which more questions would only slow further.
+                pause = max(pause, answered - asked)
                 on_progress(batch)
-            time.sleep(pause)
+            time.sleep(min(pause, longest_pause))
             pause = min(pause * 1.1, longest_pause)
 
     def _decode(self, response: httpx.Response) -> Json:

@@ -88,7 +88,7 @@ def test_all_mistakes_are_shown_at_once_by_cell_and_can_be_filtered(buyer):
 
 @pytest.mark.parametrize("numbers", [[2, 3, 4, 5, 6], [2, 3, 6, 7, 9]])
 def test_pages_of_entries_follow_each_other_with_or_without_blank_rows(org, numbers):
-    rows = [[f"S{n}", "" if n == 3 else "Name"] if n in numbers else [] for n in range(2, 10)]
+    rows = [[f"S{n}", "" if n == 3 else f"Name {n}"] if n in numbers else [] for n in range(2, 10)]
     batch = preview(org.admin, SUPPLIERS, [["code", "name"], *rows])
     for wanted, expected in (({}, numbers), ({"status": "OK"}, [n for n in numbers if n != 3])):
         pages = [batch.detail(page=page, limit=2, **wanted)["entries"] for page in (1, 2, 3, 4)]

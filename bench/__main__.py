@@ -12,7 +12,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from bench import chart, fleet, growth, orders, pages, processes, reading, suggestions
+from bench import chart, fleet, growth, orders, pages, processes, reading, storage, suggestions
 from bench.results import Result
 from bench.rig import Rig
 
@@ -24,6 +24,7 @@ PARTS: dict[str, Callable[[Rig], Iterator[Result]]] = {
     "suggestions": suggestions.unknown_skus,
     "reading": reading.second_look,
     "growth": growth.other_jobs,
+    "storage": storage.bytes_written,
     "fleet": fleet.all_at_once,
     "pages": pages.with_a_million_stored,
 }

@@ -15,7 +15,7 @@ from app.local.client import Client, Json
 
 SEVERITIES = {"ERROR": (N_("error"), "red"), "WARNING": (N_("warning"), "yellow")}
 ACTIVITIES = {
-    "PENDING": N_("Waiting for a worker"),
+    "PENDING": N_("Waiting its turn"),
     "VALIDATING": N_("Checking the rows"),
     "IMPORTING": N_("Writing the rows"),
     "UNDOING": N_("Undoing the import"),

@@ -42,6 +42,7 @@ TITLES = {
     "IMPORT_FK_NOT_FOUND": N_("Unknown code"),
     "IMPORT_DUPLICATE_KEY": N_("Duplicate value"),
     "IMPORT_BUSINESS_RULE_VIOLATION": N_("Business rule"),
+    "IMPORT_REFS_CHANGED_RETRY": N_("Changed since the preview"),
     "IMPORT_VALUE_ASSUMED": N_("Value assumed"),
 }
 

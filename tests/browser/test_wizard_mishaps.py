@@ -148,7 +148,10 @@ def test_the_sample_file_can_be_imported(browse):
 def test_a_type_that_the_user_may_not_import_says_who_may(browse, locale):
     visitor = browse("Finance")
     visitor.go(f"{START}?type=license-sn")
-    expect(visitor.main.locator(".empty")).to_contain_text("Delivery")
+    role = {"en-US": "Delivery", "zh-CN": "交付"}[locale]
+    expect(visitor.main.locator(".empty")).to_contain_text(visitor.t("Needs the role %(role)s.", role=role))
+    expect(visitor.main).not_to_contain_text("RobotManagerRLE")
+    assert visitor.page.evaluate("document.documentElement.scrollHeight <= innerHeight")
     expect(visitor.page.locator("[type=file]")).to_have_count(0)
     visitor.check("wizard-forbidden")
     visitor.go(BATCHES)

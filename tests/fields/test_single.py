@@ -39,7 +39,7 @@ def test_a_refusal_names_the_field_in_either_language():
     assert refusal.describe("en-US").startswith(
         "The value of reportedQuantity cannot be used: -1 is too small"
     )
-    assert refusal.describe("zh-CN").startswith("reportedQuantity 的值无法使用：-1 太小")
+    assert refusal.describe("zh-CN").startswith("“reportedQuantity”的值无法使用：-1 太小")
 
 
 def test_a_required_value_cannot_be_cleared():

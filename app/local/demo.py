@@ -35,7 +35,8 @@ def import_samples(client: Client, directory: Path) -> None:
     def import_once(sample: Sample) -> None:
         path = sample.save(directory)
         result = "COMPLETED on an earlier run" if path.name in done else import_sample(client, sample, path)
-        click.echo(f"  {path.name:<18}{len(sample.rows):>6,} rows  {result}")
+        count = len(sample.rows)
+        click.echo(f"  {path.name:<18}{count:>6,} {'row ' if count == 1 else 'rows'}  {result}")
 
     for sample in (*MASTER_DATA, ORDER_BOOK, SCHEDULE):
         import_once(sample)

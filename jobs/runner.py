@@ -16,6 +16,7 @@ from db.pool import TRANSIENT
 from db.queries import tasks
 from db.queries.tasks import Task
 from jobs.kinds import TaskKind
+from jobs.loops import end_loop
 from jobs.recovery import take_back
 
 PROGRESS_SECONDS = 0.2
@@ -100,7 +101,7 @@ class Runner:
             try:
                 await self.kinds[task.kind].run(self.runtime, claim)
             finally:
-                heart.cancel()
+                end_loop(heart)
 
     async def _beat(self, claim: Claim) -> None:
         """On a connection of its own, so that the work's locks and long statements never delay it."""
@@ -109,7 +110,6 @@ class Runner:
         while True:
             await asyncio.sleep(pause)
             with suppress(TimeoutError):
-                # Not wait_for, which can swallow the cancellation that ends this loop.
                 async with asyncio.timeout(interval - pause):
                     await claim.progressed.wait()
             claim.progressed.clear()

@@ -11,6 +11,7 @@ from app.core.settings import Settings
 from app.core.telemetry import cause_of, log
 from db.pool import TRANSIENT
 from jobs.listener import listen
+from jobs.loops import end_loop
 from jobs.recovery import recover_stale
 from jobs.registry import CHORES, KINDS
 from jobs.runner import Runner
@@ -50,7 +51,7 @@ async def _work_until_stopped(runtime: Runtime) -> None:
         asyncio.get_running_loop().call_later(deadline, runtime.watchdog.close)
         await runner.stop(settings.stop_seconds)
         for loop in running:
-            loop.cancel()
+            end_loop(loop)
 
 
 async def _sweep(runner: Runner) -> None:

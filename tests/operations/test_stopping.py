@@ -1,8 +1,11 @@
 """SIGTERM, in the middle of work."""
 
+import asyncio
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+from jobs import worker as worker_process
 from tests.imports.samples import SAMPLES
 from tests.sap.plant import Plant, statuses
 from tests.sap.simulated import running_simulator
@@ -74,3 +77,21 @@ def test_a_push_stops_between_items_and_one_not_begun_keeps_its_approval(new_sit
         execution = plant.execution(approval)
         assert statuses(execution) == ["PUSHED", "PUSHED", "FAILED", "FAILED"]
         assert (execution["status"], sap.standing_keys) == ("PARTIAL_FAILED", plant.keys(1, 2))
+
+
+def test_a_worker_stops_though_a_library_swallows_the_cancellation(new_site, monkeypatch):
+    site = new_site()
+
+    async def listen(runner):
+        site.runtime.stopping.set()
+        with suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+        await asyncio.Event().wait()
+
+    async def stops():
+        working = asyncio.create_task(worker_process._work_until_stopped(site.runtime))
+        await asyncio.wait([working], timeout=30)
+        return working.done() and working.exception() is None
+
+    monkeypatch.setattr(worker_process, "listen", listen)
+    assert site.run(stops())

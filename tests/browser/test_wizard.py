@@ -17,7 +17,7 @@ def test_a_template_is_filled_in_and_imported(browse, locale):
     expect(visitor.text("Your first import, in three steps")).to_be_visible()
     forbidden = visitor.main.get_by_role("link", name=visitor.t("Customers"))
     expect(forbidden).to_be_disabled()
-    expect(forbidden).to_contain_text("RobotManagerRLE")
+    expect(forbidden).to_contain_text({"en-US": "Robot manager", "zh-CN": "机器人管理员"}[locale])
     visitor.link("Suppliers").click()
     visitor.text("Upload options").click()
     visitor.check("wizard-start")

@@ -5,7 +5,7 @@ PORT ?= 8000
 WORKERS ?= auto
 
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check --constraint constraints.txt
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
 export PATH := $(CURDIR)/$(BIN):$(PATH)
@@ -14,17 +14,20 @@ unexport DATABASE_URL REDIS_URL
 # They start many processes, each of which would compile the project anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test bench chaos docs format servers test-programs
+.PHONY: demo test lint bench chaos docs format servers test-programs
 
 demo: servers
 	@exec $(BIN)/weighbridge up --demo --port $(PORT) --data-dir .demo
 
-test: test-programs
+test: .venv/test-packages
+	@$(MAKE) --no-print-directory --jobs 2 lint test-programs
+	$(BIN)/python -m pytest -n $(WORKERS) $(ARGS)
+
+lint: .venv/test-packages
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/python -m pytest -n $(WORKERS) $(ARGS)
 
 bench: .venv/bench-packages servers
 	$(BIN)/python -m bench $(ARGS)

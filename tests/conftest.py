@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from app.local.servers import Postgres, Redis
 from tests.sap.fixtures import plant, sap, sap_site, simulator  # noqa: F401
 from tests.support.databases import Databases
+from tests.support.processes import Forked
 from tests.support.site import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
@@ -50,7 +51,7 @@ def new_site(databases, redis, tmp_path_factory):
 
         def make(database_url=None, redis_url=redis.url, **settings):
             directory = tmp_path_factory.mktemp("site")
-            made = Site(database_url or databases.migrated(), redis_url, directory, **settings)
+            made = Site(database_url or databases.migrated(), redis_url, directory, Forked, **settings)
             return sites.enter_context(closing(made))
 
         yield make

@@ -19,12 +19,13 @@ def browser():
         program = program or which(playwright.chromium.executable_path)
         if program is None:
             (pytest.fail if os.getenv("CI") else pytest.skip)("Chromium is not installed")
-        yield playwright.chromium.launch(executable_path=program)
+        # Without a graphics card, Chromium would emulate one on the processor.
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
-@pytest.fixture(params=LOCALES)
+@pytest.fixture(params=LOCALES if os.getenv("SCREENSHOTS") else ["zh-CN"])
 def locale(request):
-    """A test that asks for this runs once in each language. The others run in English."""
+    """Chinese, where an untranslated word shows. A test that does not ask for this runs in English."""
     return request.param
 
 

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from app.core.i18n import translations
+from tests.browser.visitor import in_both_languages
 from tests.support.importing import import_rows
 from tests.support.ledger import Ledger
 
@@ -42,6 +43,7 @@ def offered(visitor, place=".page-header"):
     return visitor.page.locator(f"{place} button[data-body]:visible")
 
 
+@in_both_languages
 def test_from_a_new_project_to_an_activated_serial(org, browse, locale):
     import_rows(org.admin, "master-customer", [{"code": "CUS-7", "name": "Harbour Logistics"}])
     user = browse("Delivery")
@@ -105,7 +107,6 @@ def test_from_a_new_project_to_an_activated_serial(org, browse, locale):
         user.check(path)
 
 
-@pytest.mark.parametrize("locale", ["zh-CN"])
 def test_many_serials_are_changed_together(ledger, browse, locale):
     ledger.configure(orphanSerials="warn", deliveryGate=True)
     line = ledger.contract_line(quantity=60, contractNo="CT-BULK")

@@ -12,7 +12,6 @@ from tests.support.importing import import_rows
 MARKUP = "<img src=x onerror=alert(1)>&amp;"
 PO_NO = "PO/2026 #7"
 # The markup is the same in both languages, and only here does a missing translation show.
-in_chinese = pytest.mark.parametrize("locale", ["zh-CN"])
 
 
 def life_up_to(code):
@@ -30,7 +29,6 @@ def master_data(org):
     fleet.add_master_data(org)
 
 
-@in_chinese
 def test_records_are_searched_paged_exported_and_deleted(browse, locale, org, tmp_path):
     visitor = browse("SupplyChain")
     others = [{"code": f"V-{n:03}", "name": f"Vendor {n}", "countryCode": "DE"} for n in range(60)]
@@ -65,7 +63,6 @@ def test_records_are_searched_paged_exported_and_deleted(browse, locale, org, tm
     expect(visitor.text("No record matches")).to_be_visible()
 
 
-@in_chinese
 def test_an_order_is_published(browse, locale):
     visitor = browse("SupplyChain")
     fleet.order(visitor.api, PO_NO, (ARM, 2), (BASE, 5), (BASE, 1))
@@ -91,7 +88,6 @@ def test_an_order_is_published(browse, locale):
     expect(visitor.text("Published")).to_be_visible()
 
 
-@in_chinese
 def test_a_robot_shows_its_stage_values_and_events(browse, locale, org):
     stages = ("WAREHOUSE_IN_STOCK", "RETURN_SCRAPPED", "LOGISTICS_IN_TRANSIT", "SERVICE_UNDER_REPAIR")
     import_rows(org.admin, "robot-unit", [unit(n, **life_up_to(code)) for n, code in enumerate(stages, 1)])
@@ -130,7 +126,6 @@ def test_only_a_unit_that_the_user_may_delete_has_the_button(browse, org):
     expect(visitor.main.locator(".facts")).to_contain_text("Units imported2")
 
 
-@in_chinese
 def test_what_is_not_there(browse, locale, org, site):
     visitor = browse("Sales")
     visitor.go("/records/service-ticket")

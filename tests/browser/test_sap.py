@@ -3,12 +3,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.visitor import in_both_languages
 from tests.sap.plant import ok
 
 MARKUP = '<img src=x onerror="alert(1)">'
 
 # A Chinese page is also checked for English, so one language is enough.
-in_chinese = pytest.mark.parametrize("locale", ["zh-CN"])
 
 
 @pytest.fixture
@@ -30,6 +30,7 @@ def approve(visitor, label):
     visitor.press(label, visitor.dialog)
 
 
+@in_both_languages
 def test_two_approvers_send_what_a_planner_staged(visit, plant, sap, locale):
     plant.schedule(
         6,
@@ -105,7 +106,6 @@ def test_two_approvers_send_what_a_planner_staged(visit, plant, sap, locale):
     assert (sap.posts, sap.standing_keys) == (5, plant.keys(1, 2, 3, 4))
 
 
-@in_chinese
 def test_a_change_after_staging_is_put_in_words(visit, plant, sap, locale):
     plant.schedule(3, wo1={"start": "2026-03-02T07:00:00.250Z"})
     staged = plant.stage()
@@ -142,7 +142,6 @@ def test_a_change_after_staging_is_put_in_words(visit, plant, sap, locale):
     assert sap.posts == 0
 
 
-@in_chinese
 def test_an_unknown_receipt_is_looked_up_or_settled(visit, plant, sap, locale):
     plant.schedule(3)
     sap.control("misbehave", [{"on": "post", "do": "error", "after": True}, {"on": "post", "do": "html"}])
@@ -210,7 +209,6 @@ def test_a_request_is_rejected_withdrawn_or_expires(visit, plant, sap):
     assert sap.posts == 0
 
 
-@in_chinese
 def test_orders_are_synced_once_sap_is_set_up_and_answers(browse, sap_site, sap, org, locale):
     unconfigured = browse("Planner")
     unconfigured.go("/sap")

@@ -2,10 +2,12 @@ import pytest
 from playwright.sync_api import expect
 
 from app.identity.passwords import set_password
+from tests.browser.visitor import in_both_languages
 
 PASSWORD = "correct horse battery"
 
 
+@in_both_languages
 def test_signing_in_leads_to_the_page_that_was_asked_for(browse, locale, org):
     user = org.client("Planner").user
     org.site.run(set_password(org.site.runtime, org.operator, user.id, PASSWORD))

@@ -5,12 +5,14 @@ import io
 import openpyxl
 from playwright.sync_api import expect
 
+from tests.browser.visitor import in_both_languages
 from tests.browser.wizard import MARKUP, ORDERS, START, SUPPLIERS, open_wizard
 from tests.imports.samples import SAMPLES, order_line, party
 from tests.imports.test_revising import quotation
 from tests.support.importing import import_rows, preview, records, saved
 
 
+@in_both_languages
 def test_a_template_is_filled_in_and_imported(browse, locale):
     visitor, wizard = open_wizard(browse)
     visitor.go(START)
@@ -45,6 +47,7 @@ def test_a_template_is_filled_in_and_imported(browse, locale):
     expect(visitor.text("Your first import, in three steps")).to_have_count(0)
 
 
+@in_both_languages
 def test_a_wrong_file_is_fixed_in_place(browse, locale, org):
     SAMPLES[ORDERS].prepare(org)
     visitor, wizard = open_wizard(browse)
@@ -91,6 +94,7 @@ def test_a_wrong_file_is_fixed_in_place(browse, locale, org):
     ]
 
 
+@in_both_languages
 def test_an_error_report_is_corrected_and_uploaded(browse, locale):
     visitor, wizard = open_wizard(browse)
     faulty = preview(visitor.api, SUPPLIERS, [party(1), party(2) | {"name": None}])

@@ -5,12 +5,19 @@ import re
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 
-from app.core.i18n import translate
+from app.core.i18n import LOCALES, translate
 from app.identity.sessions import create_link
 
-WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
+in_both_languages = pytest.mark.parametrize("locale", LOCALES)
+
+WCAG = {
+    "runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"],
+    "resultTypes": ["violations"],
+    "selectors": False,
+}
 RUN_AXE = """async (options) => (await axe.run(options)).violations.flatMap(
     (rule) => rule.nodes.map((node) => `${rule.id}: ${node.html} ${node.failureSummary}`))"""
 

@@ -6,6 +6,7 @@ import pytest
 
 from tests.sap.crew import Crew, CrewedPlant
 from tests.sap.plant import Plant, ok, statuses
+from tests.support.processes import Forked
 from tests.support.site import Site, wait_until
 
 RECEIPT_LOCK = "SELECT FROM sap_receipts WHERE idem_key = $1 FOR UPDATE"
@@ -16,7 +17,7 @@ def crew(simulator, databases, redis, tmp_path_factory):
     settings = simulator.settings | {"stale_seconds": 3600}
     directory = tmp_path_factory.mktemp("crew")
     with (
-        closing(Site(databases.migrated(), redis.url, directory, **settings)) as site,
+        closing(Site(databases.migrated(), redis.url, directory, Forked, **settings)) as site,
         closing(Crew(site)) as crew,
     ):
         site.start_web()
@@ -152,7 +153,7 @@ def test_a_posting_that_sap_books_after_its_replacement_is_reported(plant, sap, 
 
 
 def test_a_worker_woken_after_its_item_was_sent_again_stays_silent(plant, sap, crew):
-    crew.kill(WEIGHBRIDGE_SAP_TIMEOUT_SECONDS="3")
+    crew.kill(sap_timeout_seconds=3)
     plant.schedule(2)
     with BEFORE_THE_POST(plant, plant.stage()) as approval:
         crew.freeze()

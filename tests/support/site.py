@@ -4,7 +4,6 @@ import asyncio
 import os
 import socket
 import subprocess
-import sys
 import threading
 import time
 from contextlib import AsyncExitStack, contextmanager
@@ -16,6 +15,7 @@ import httpx
 from app.core.runtime import open_runtime
 from app.core.settings import Settings
 from app.identity import tokens, users
+from tests.support.processes import command_line, executed
 
 SECRET_KEY = "a secret that only the tests know about"
 numbers = count(1)
@@ -37,9 +37,10 @@ def free_port():
 
 
 class Site:
-    """Keyword arguments are settings without their prefix: `Site(…, stale_seconds=2)`."""
+    """Further keyword arguments are settings without their prefix: `Site(…, stale_seconds=2)`."""
 
-    def __init__(self, database_url, redis_url, directory, **settings):
+    def __init__(self, database_url, redis_url, directory, launch=executed, **settings):
+        self._launch = launch
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log_path = directory / "site.log"
@@ -89,9 +90,7 @@ class Site:
         wait_until(lambda: self.value(blocked) >= sessions)
 
     def start(self, *arguments, **settings):
-        with self.log_path.open("ab") as log:
-            environment = self.environment | _variables(settings)
-            process = subprocess.Popen(_command(arguments), env=environment, stdout=log, stderr=log)
+        process = self._launch(arguments, self.environment | _variables(settings), self.log_path)
         self.processes.append(process)
         return process
 
@@ -112,7 +111,7 @@ class Site:
     def command(self, *arguments, input=None, **settings):
         environment = self.environment | _variables(settings)
         return subprocess.run(
-            _command(arguments), env=environment, input=input or "", capture_output=True, text=True
+            command_line(arguments), env=environment, input=input or "", capture_output=True, text=True
         )
 
     def client(self, **headers):
@@ -162,10 +161,6 @@ class Organization:
     def audit(self, action):
         statement = "SELECT * FROM audit_events WHERE organization_id = $1 AND action = $2 ORDER BY id"
         return self.site.sql(statement, self.id, action)
-
-
-def _command(arguments):
-    return [sys.executable, "-P", "-m", "app.cli", *map(str, arguments)]
 
 
 def _variables(settings):

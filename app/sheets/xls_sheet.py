@@ -143,4 +143,5 @@ def _ordinary_records(numbers: Collection[int], texts: Collection[int] = ()) -> 
         runs(MULRK, plain + b".{6}", 6),
         runs(MULBLANK, b"..", 2),
     )
-    return re.compile(b"(?:%s)*+" % b"|".join(records), re.DOTALL)
+    # Before Python 3.11.5 a possessive group ends where its last try failed, and (?!) fails without moving.
+    return re.compile(b"(?:%s|(?!))*+" % b"|".join(records), re.DOTALL)

@@ -14,7 +14,7 @@ from app.sheets.grid import Grid
 from app.sheets.number_formats import Effect, effect_of
 from app.sheets.xlsx_sheet import SheetXml, attributes
 
-_FORMULA = rb"<~f\b[^>]*+>(?:[^<]*+</~f>)?+"
+_FORMULA = rb"<~f\b[^>]*+>(?>[^<]*+</~f>|)"
 _NUMBER = re.compile(r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[Ee][-+]?\d+)?\s*")
 
 

@@ -11,7 +11,6 @@ from tests.support.importing import import_rows
 
 MARKUP = "<img src=x onerror=alert(1)>&amp;"
 PO_NO = "PO/2026 #7"
-# The markup is the same in both languages, and only here does a missing translation show.
 
 
 def life_up_to(code):

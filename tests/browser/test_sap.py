@@ -8,8 +8,6 @@ from tests.sap.plant import ok
 
 MARKUP = '<img src=x onerror="alert(1)">'
 
-# A Chinese page is also checked for English, so one language is enough.
-
 
 @pytest.fixture
 def visit(browse, plant):

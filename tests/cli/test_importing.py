@@ -4,13 +4,13 @@ import pty
 import re
 import socket
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from openpyxl import load_workbook
 
 from app.cli.terminal import printable
+from tests.support.processes import command_line
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def test_a_terminal_is_asked(site, org, tmp_path, answer, count):
     (tmp_path / "models.csv").write_text(MODELS)
     keyboard, terminal = pty.openpty()
     os.write(keyboard, f"{answer}\n".encode())
-    command = [sys.executable, "-m", "app.cli", "import", "master-model", tmp_path / "models.csv"]
+    command = command_line(["import", "master-model", tmp_path / "models.csv"])
     environment = site.environment | {"WEIGHBRIDGE_TOKEN": org.admin.token}
     result = subprocess.run(command, env=environment, stdin=terminal, stderr=terminal, stdout=subprocess.PIPE)
     os.close(keyboard)

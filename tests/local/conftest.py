@@ -1,11 +1,11 @@
 import os
 import subprocess
-import sys
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
+from tests.support.processes import command_line
 from tests.support.site import wait_until
 
 
@@ -56,7 +56,7 @@ class Machine:
     """A user's machine: a home of its own, no settings, and a working directory away from the source."""
 
     def __init__(self, home):
-        self.home, self.program = home, [sys.executable, "-P", "-m", "app.cli"]
+        self.home, self.program = home, command_line([])
         ours = ("WEIGHBRIDGE_", "XDG_", "LC_", "DATABASE_URL", "REDIS_URL", "PORT")
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
         self.environment |= {"HOME": str(home), "LANG": "C.UTF-8"}
